@@ -1,0 +1,1 @@
+"""Robots behind one interface, and the policies that run on them."""

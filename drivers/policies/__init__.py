@@ -1,0 +1,1 @@
+"""Each kind of policy, written once against the driver interface."""

@@ -1,0 +1,1 @@
+"""Task and skill planning: no Qt, no drivers, no threads."""

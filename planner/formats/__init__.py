@@ -1,0 +1,1 @@
+"""Files in, models out, with every problem located by file and line."""

@@ -1,0 +1,1 @@
+"""Kinematics, collision, path planning, timing and certification."""

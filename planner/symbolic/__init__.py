@@ -1,0 +1,1 @@
+"""Grounding, heuristic search and explanations."""

@@ -1,0 +1,1 @@
+"""TASP Console's public Python API."""

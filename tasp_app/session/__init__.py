@@ -1,0 +1,1 @@
+"""Belief, supervision and recording, with no Qt."""

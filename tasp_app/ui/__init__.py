@@ -1,0 +1,1 @@
+"""The console: a thin Qt view of a session."""
