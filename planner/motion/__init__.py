@@ -1,1 +1,12 @@
-"""Kinematics, collision, path planning, timing and certification."""
+"""Collision checks, inverse kinematics, and paths that are planned, shortened, timed and certified.
+
+`q` is always a full configuration, in float64. All results are fixed by their seeds, and budgets count samples.
+"""
+
+from planner.motion.contacts import Collision, Contacts
+from planner.motion.space import Space
+from planner.motion.timing import time_path
+from planner.motion.warm import is_compiled, warm_up
+from planner.motion.workspace import Workspace
+
+__all__ = ["Collision", "Contacts", "Space", "Workspace", "is_compiled", "time_path", "warm_up"]

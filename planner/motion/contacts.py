@@ -1,0 +1,36 @@
+"""What collision checks find."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from planner.model.pose import Array
+
+
+class Contacts(NamedTuple):
+    """The verdict on N candidates, each a configuration or a path of K samples."""
+
+    free: NDArray[np.bool_]
+    """(N,)."""
+    objects: NDArray[np.bool_]
+    """(N, objects): every standing object that is hit, in the order of `Workspace.objects`."""
+    robot: NDArray[np.bool_]
+    """(N,): a hit that involves no standing object: the robot itself, the other arm, or what they carry."""
+    pair: NDArray[np.int64]
+    """(N, 2): one hit, as indices into `Workspace.bodies`, the moving body first; -1 where free.
+
+    A hit on a fixed object is preferred, then one on the robot.
+    """
+    sample: NDArray[np.int64]
+    """(N,): where along K `pair` is hit; -1 where free."""
+
+
+@dataclass(frozen=True, eq=False)
+class Collision:
+    """Two bodies, the moving one first, that are closer than they may be at `q`."""
+
+    first: str
+    second: str
+    q: Array
