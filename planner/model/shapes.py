@@ -58,6 +58,8 @@ class Geom:
     shape: Shape
     body_tform_geom: Pose = field(default_factory=lambda: IDENTITY)
     colour: Colour = GREY
+    hollow: tuple[float, float] | None = None
+    """Wall thickness and depth of a hollow in a cylinder's top. The planner takes the shape as solid."""
 
     @cached_property
     def corners(self) -> Array:
