@@ -7,12 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from planner.model.diagnostics import Diagnostic
 from planner.model.facts import Fact
 from planner.model.observers import Observer
-from planner.model.pddl import Domain, Problem
+from planner.model.pddl import Domain, Problem, objects_for
 from planner.model.physics import Physics
 from planner.model.robot import Robot
 from planner.model.scene import Scene
@@ -66,4 +64,10 @@ class Project:
 
     @cached_property
     def _spatial_candidates(self) -> tuple[Fact, ...]:
-        raise NotImplementedError
+        return tuple(
+            Fact(name, args)
+            for name in self.spatial
+            for args in itertools.product(
+                *(objects_for(p, self.domain, self.problem) for p in self.domain.predicates[name].parameters)
+            )
+        )

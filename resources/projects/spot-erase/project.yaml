@@ -187,19 +187,19 @@ skills:
     start:
       regions:
         - {offset: {rpy: [0, 1.5708, 0]}}
-        - {offset: {rpy: [0, 1.5708, 0]}, bounds: {yaw: [3.1416, 3.1416]}}
+        - {offset: {rpy: [0, 1.5708, 0]}, bounds: {roll: [3.1416, 3.1416]}}
     stance: {x: [-1.08, -0.92], y: [-0.15, 0.15], yaw: [-0.2, 0.2]}
     path:
-      - {time: 0, xyz: [-0.15, 0.25, -0.03]}
-      - {time: 1, xyz: [-0.15, 0.25, 0]}
-      - {time: 4, xyz: [-0.15, -0.25, 0], force: &press [10, 0, 0]}
-      - {time: 4.8, xyz: [-0.05, -0.25, 0], force: *press}
-      - {time: 7.8, xyz: [-0.05, 0.25, 0], force: *press}
-      - {time: 8.6, xyz: [0.05, 0.25, 0], force: *press}
-      - {time: 11.6, xyz: [0.05, -0.25, 0], force: *press}
-      - {time: 12.4, xyz: [0.15, -0.25, 0], force: *press}
-      - {time: 15.4, xyz: [0.15, 0.25, 0], force: *press}
-      - {time: 16.2, xyz: [0.15, 0.25, -0.03]}
+      - {time: 0, xyz: [-0.15, 0.25, -0.03], rpy: [0, 0, 1.5708]}
+      - {time: 1, xyz: [-0.15, 0.25, 0], rpy: [0, 0, 1.5708]}
+      - {time: 4, xyz: [-0.15, -0.25, 0], rpy: [0, 0, 1.5708], force: &press [10, 0, 0]}
+      - {time: 4.8, xyz: [-0.05, -0.25, 0], rpy: [0, 0, 1.5708], force: *press}
+      - {time: 7.8, xyz: [-0.05, 0.25, 0], rpy: [0, 0, 1.5708], force: *press}
+      - {time: 8.6, xyz: [0.05, 0.25, 0], rpy: [0, 0, 1.5708], force: *press}
+      - {time: 11.6, xyz: [0.05, -0.25, 0], rpy: [0, 0, 1.5708], force: *press}
+      - {time: 12.4, xyz: [0.15, -0.25, 0], rpy: [0, 0, 1.5708], force: *press}
+      - {time: 15.4, xyz: [0.15, 0.25, 0], rpy: [0, 0, 1.5708], force: *press}
+      - {time: 16.2, xyz: [0.15, 0.25, -0.03], rpy: [0, 0, 1.5708]}
     approach: 0.05
     retreat: 0.05
     touch: [["?i", "?b"]]
