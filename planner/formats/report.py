@@ -1,0 +1,100 @@
+"""Gathers the problems of one load, so that all of them are reported at once."""
+
+import difflib
+import hashlib
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from planner.formats import limits
+from planner.model.diagnostics import Diagnostic, InputError
+
+
+def refusal(file: Path | str, line: int, message: str) -> InputError:
+    return InputError([Diagnostic(str(file), line, message)])
+
+
+def quoted(value: object) -> str:
+    text = repr(value)
+    return text if len(text) <= 70 else f"{text[:67]}..."
+
+
+def choices(name: object, known: Iterable[str], what: str) -> str:
+    """The end of a message about an unknown name: the nearest that would work, and the others."""
+    names = sorted(known)
+    if not names:
+        return f"there are no {what}"
+    lowered = {known_name.lower(): known_name for known_name in names}
+    close = difflib.get_close_matches(str(name).lower()[:100], lowered, 1)
+    listed = ", ".join(names[:24]) + (f" and {len(names) - 24} more" if len(names) > 24 else "")
+    return f"{f'did you mean {lowered[close[0]]!r}? ' if close else ''}known {what}: {listed}"
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+class Report:
+    """`files` has the digest of each file that was read."""
+
+    def __init__(self) -> None:
+        self.files: dict[Path, str] = {}
+        self.errors = 0
+        self._found: dict[Diagnostic, None] = {}
+
+    @property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        return tuple(sorted(self._found, key=lambda found: (found.warning, found.file, found.line)))
+
+    def error(self, file: Path | str, line: int, message: str) -> None:
+        self.add(Diagnostic(str(file), line, message))
+
+    def warn(self, file: Path | str, line: int, message: str) -> None:
+        self.add(Diagnostic(str(file), line, message, warning=True))
+
+    def add(self, found: Diagnostic) -> None:
+        self._found[found] = None
+        self.errors += not found.warning
+        if self.errors > limits.MESSAGES:
+            last = Diagnostic(found.file, 0, f"reading stopped after {limits.MESSAGES} errors")
+            raise TooManyErrors((*self.diagnostics, last))
+
+    @contextmanager
+    def gathering(self) -> Iterator[None]:
+        """An `InputError` ends the block, and reading goes on after it."""
+        try:
+            yield
+        except TooManyErrors:
+            raise
+        except InputError as error:
+            for found in error.diagnostics:
+                self.add(found)
+
+    def finish(self) -> None:
+        if self.errors:
+            raise InputError(self.diagnostics)
+
+    def read_bytes(self, path: Path, limit: int) -> bytes:
+        try:
+            status = path.stat()
+            if not stat.S_ISREG(status.st_mode):
+                raise refusal(path, 0, "is not a file")
+            if status.st_size > limit:
+                raise refusal(path, 0, f"is {status.st_size / 1e6:.1f} MB; the limit is {limit / 1e6:g} MB")
+            data = path.read_bytes()
+        except OSError as error:
+            raise refusal(path, 0, f"cannot be read: {error.strerror}") from None
+        self.files[path] = digest(data)
+        return data
+
+    def read_text(self, path: Path, limit: int) -> str:
+        try:
+            return self.read_bytes(path, limit).decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise refusal(path, line, "is not UTF-8 text; save it as UTF-8") from None
+
+
+class TooManyErrors(InputError):
+    """Reading was given up."""
