@@ -1,6 +1,6 @@
 """How much input is read. Each limit is far above real use, and input past one is refused at once."""
 
-TEXT_BYTES = 2_000_000
+TEXT_BYTES = 1_000_000
 """A project file, or a map's description."""
 TABLE_BYTES = 20_000_000
 XML_BYTES = 20_000_000
