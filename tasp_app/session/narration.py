@@ -1,0 +1,51 @@
+"""Events as the lines of a log."""
+
+from tasp_app.session import events as e
+from tasp_app.session.values import Activity, Change, Outcome, Severity
+
+
+def narrate(body: e.Body) -> e.Logged | None:
+    """The line that tells of an event, if it is worth one."""
+    match body:
+        case e.Logged():
+            return body
+        case e.Opened(project):
+            return e.Logged(f"Opened {project.name}")
+        case e.OpenFailed(_, diagnostics):
+            return e.Logged("\n".join(map(str, diagnostics)), Severity.ERROR)
+        case e.TrustChanged(untrusted) if untrusted:
+            return e.Logged(f"This project runs code once it is trusted: {', '.join(untrusted)}", Severity.WARNING)
+        case e.BeliefChanged(why=text) | e.Busy(text) if text:
+            return e.Logged(text)
+        case e.SearchPaused(why) if why:
+            return e.Logged(f"Search paused: {why}")
+        case e.SearchEnded(result):
+            return e.Logged(result.explanation, Severity.WARNING if result.plan is None else Severity.INFO)
+        case e.PlanChanged(_, changes) if any(change is not Change.KEPT for change, _ in changes):
+            differences = (f"{action} {change}" for change, action in changes if change is not Change.KEPT)
+            return e.Logged(f"The plan changed: {', '.join(differences)}")
+        case e.PlanFlawed(flaw) if flaw:
+            return e.Logged(flaw, Severity.WARNING)
+        case e.AttemptChanged(_, attempt) if attempt.outcome in (Outcome.SUCCEEDED, Outcome.BY_HAND):
+            return e.Logged(f"{attempt.action} {attempt.outcome.replace('_', ' ')}")
+        case e.Approved(offer, standing):
+            return e.Logged(f"Offer {offer} {'is covered by the last approval' if standing else 'approved'}")
+        case e.Voided(offer, reason):
+            return e.Logged(f"Offer {offer} is void: {reason}")
+        case e.Asked(question):
+            return e.Logged(question.text)
+        case e.Commanded(_, action, phase):
+            return e.Logged(f"{action}: {phase}")
+        case e.ActivityChanged(activity, why, _, alarm) if why:
+            trouble = activity in (Activity.HOLDING, Activity.STOPPING, Activity.STOPPED)
+            severity = Severity.ERROR if alarm else Severity.WARNING if trouble else Severity.INFO
+            return e.Logged(f"{activity.capitalize()}: {why}", severity)
+        case e.PauseChanged(paused):
+            return e.Logged("Paused" if paused else "Resumed")
+        case e.LinkChanged(link):
+            failed = "".join(f"; {check.name}: {check.detail}" for check in link.preflight if not check.passed)
+            text = f"{'Connected' if link.connected else 'Not connected'} to {link.driver}{failed}"
+            return e.Logged(text, Severity.WARNING if failed else Severity.INFO)
+        case e.RecordingChanged(path, problem):
+            return e.Logged(problem, Severity.ERROR) if problem else e.Logged(f"Recording to {path}")
+    return None
