@@ -108,6 +108,8 @@ class Measurement:
     """Joint values of the doors, drawers and lids that perception sees, and that are still on their joints."""
     fault: Fault | None = None
     """Set for as long as the robot cannot be driven. The other fields are then the last that were known."""
+    amounts: Mapping[str, Array] = field(default_factory=dict)
+    """For display only: how much of each quantity, such as ink, lies on each cell of its patch."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,6 +144,24 @@ class SkillStatus:
     reason: str = ""
 
 
+@dataclass(frozen=True)
+class Tolerances:
+    """How closely a robot follows commands. A pair is for an arm's joints and then the base's, in radians or metres."""
+
+    start: tuple[float, float] = (0.02, 0.03)
+    """From where a motion was planned to start."""
+    arrival: tuple[float, float] = (0.015, 0.025)
+    tracking: tuple[float, float] = (0.12, 0.2)
+    still: tuple[float, float] = (0.02, 0.02)
+    """A second. Any slower counts as at rest."""
+    age: float = 0.3
+    """Seconds after which a measurement is stale."""
+    settling: float = 2.0
+    """Seconds in which the robot must arrive once a motion is over, or be still once it is told to stop."""
+    gripping: float = 6.0
+    """Seconds that the fingers may take."""
+
+
 class Driver(ABC):
     real: bool = True
     """Whether it can move hardware."""
@@ -151,6 +171,7 @@ class Driver(ABC):
     """Seconds between one measurement and segment, and the next."""
     horizon: float = 0.1
     """Seconds that a segment runs before it starts to brake. Some periods long, so that a late one is not felt."""
+    tolerances: Tolerances = Tolerances()
 
     def __init__(self, project: Project, settings: Mapping[str, Any]) -> None:
         """Touches no robot. `settings` are the project's for this driver, with the caller's on top."""

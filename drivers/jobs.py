@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import TypeAlias
 
-from drivers.interface import Measurement, Segment
+from drivers.interface import Fault, Measurement, Segment
+from drivers.merge import merge
 from planner.model.facts import Action
 from planner.model.plan import Grip, Phase, Step
 from planner.model.state import WorldState
@@ -68,6 +70,10 @@ class Ended(Exception):
         super().__init__(message)
         self.outcome, self.cause, self.message = outcome, cause, message
 
+    @classmethod
+    def by(cls, fault: Fault) -> "Ended":
+        return cls(Outcome.HALTED, Cause(fault.kind.value), fault.message)
+
 
 @dataclass(frozen=True, eq=False)
 class JobResult:
@@ -111,8 +117,13 @@ class Measured:
 
     measurement: Measurement
     job: Job | None = None
-    state: WorldState | None = None
+    believed: WorldState | None = None
+    """The job's state, with what it has gripped and released."""
     fraction: float = 0.0
+
+    @cached_property
+    def state(self) -> WorldState | None:
+        return self.believed and merge(self.believed, self.measurement)
 
 
 @dataclass(frozen=True)

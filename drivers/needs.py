@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from drivers.interface import Capabilities, Capability
-from planner.model.plan import Phase, Step
+from planner.model.plan import Step
 from planner.model.project import Project
 from planner.model.skill import Policy, PolicyKind
 
@@ -25,17 +25,20 @@ def policy_of(project: Project, step: Step) -> Policy:
     return skill.policy if skill and step.policy else Policy()
 
 
+def of_policy(policy: Policy) -> Capabilities:
+    """What a policy needs, whatever its motions are."""
+    if policy.kind is PolicyKind.NATIVE:
+        return Capabilities(native=frozenset([policy.source]))
+    kinds = {Capability.TRAJECTORY, Capability.COMPLIANCE} if policy.kind in YIELDING else set()
+    return Capabilities(frozenset(kinds | {Capability.FORCE} if policy.kind is PolicyKind.FORCE else kinds))
+
+
 def needs(project: Project, step: Step) -> Needs:
     policy, base = policy_of(project, step), project.robot.base
-    native = policy.kind is PolicyKind.NATIVE
-    kinds = set()
-    for motion in step.head + step.tail + (() if native else step.motions(Phase.POLICY)):
+    own, native = of_policy(policy), policy.kind is PolicyKind.NATIVE
+    kinds = set(own.kinds)
+    for motion in step.head + step.tail + (() if native else step.policy):
         kinds.add(Capability.GRIPPER if motion.grip else Capability.TRAJECTORY)
         if base and set(base.joints) & set(motion.trajectory.joints):
             kinds.add(Capability.BASE)
-    if policy.kind in YIELDING:
-        kinds |= {Capability.TRAJECTORY, Capability.COMPLIANCE}
-    if policy.kind is PolicyKind.FORCE:
-        kinds.add(Capability.FORCE)
-    capabilities = Capabilities(frozenset(kinds), frozenset([policy.source] if native else []))
-    return Needs(capabilities, slowable=not native, trust=policy.kind is PolicyKind.EXTERNAL)
+    return Needs(Capabilities(frozenset(kinds), own.native), not native, policy.kind is PolicyKind.EXTERNAL)

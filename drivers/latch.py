@@ -1,0 +1,51 @@
+"""The driver thread's mode, and the latch that Stop sets. Every method may be called from any thread."""
+
+import threading
+from collections.abc import Callable
+
+from drivers.jobs import Ended, Mode, ModeChanged
+
+LATCHED = (Mode.STOPPING, Mode.STOPPED, Mode.ALARM)
+
+
+class Latch:
+    """`announce` is given each change of mode, in order, and must only queue it."""
+
+    def __init__(self, announce: Callable[[ModeChanged], None]) -> None:
+        self._announce = announce
+        self._lock = threading.Lock()
+        self.mode = Mode.DISCONNECTED
+        self.reason: Ended | None = None
+        """The first cause since the last reset, and None while motion is allowed."""
+        self.pending = False
+        """Whether the driver has yet to be told to stop."""
+
+    def trip(self, reason: Ended) -> None:
+        with self._lock:
+            self.reason, self.pending = self.reason or reason, True
+            if self.mode is not Mode.ALARM:
+                self._enter(Mode.STOPPING)
+
+    def take(self) -> None:
+        """The driver is about to be told."""
+        with self._lock:
+            self.pending = False
+
+    def reset(self, mode: Mode) -> bool:
+        """Whether motion is now allowed."""
+        with self._lock:
+            if self.mode is Mode.STOPPED and not self.pending:
+                self.reason = None
+                self._enter(mode)
+            return self.reason is None
+
+    def enter(self, mode: Mode, message: str = "") -> None:
+        """Ignored if the latch has been set or reset since the caller looked."""
+        with self._lock:
+            if (mode in LATCHED) == (self.reason is not None) and not self.pending:
+                self._enter(mode, message)
+
+    def _enter(self, mode: Mode, message: str = "") -> None:
+        if mode is not self.mode:
+            self.mode, reason = mode, self.reason
+            self._announce(ModeChanged(mode, reason.cause, message or reason.message) if reason else ModeChanged(mode))

@@ -1,0 +1,40 @@
+"""What is checked, and made ready, on connecting."""
+
+import math
+
+from drivers.guard import stale
+from drivers.interface import Check, Driver, Measurement
+from drivers.joints import Joints
+from drivers.needs import of_policy
+from planner.model.project import Project
+from planner.model.skill import PolicyKind
+from planner.motion.kinematics import servo
+
+
+def preflight(driver: Driver, measurement: Measurement) -> tuple[Check, ...]:
+    """What every robot is checked for, and then the driver's own list."""
+    fault, old = measurement.fault, stale(measurement, driver.tolerances)
+    lacks = [
+        f"'{name}' needs {', '.join(lacking)}"
+        for name, skill in driver.project.skills.items()
+        if (lacking := driver.capabilities.lacking(of_policy(skill.policy)))
+    ]
+    checks = [
+        Check("Faults", fault is None, fault.message if fault else "None"),
+        Check("State age", old is None, old.message if old else f"{measurement.age * 1000:.0f} ms"),
+        Check("Capabilities", not lacks, "; ".join(lacks) or "Enough for every skill"),
+    ]
+    if driver.real:
+        robot = driver.project.robot
+        unlimited = tuple(joint.name for joint in robot.variables if math.isinf(joint.velocity))
+        unlimited = Joints(robot, driver.tolerances).among(unlimited)
+        checks.append(Check("Speed limits", not unlimited, f"Missing for {', '.join(unlimited)}" if unlimited else ""))
+    return (*checks, *driver.preflight())
+
+
+def warm_up(project: Project) -> None:
+    """Load the compiled kinematics now, since in the middle of a policy that would delay Stop."""
+    steered = (PolicyKind.FORCE, PolicyKind.LEARNED, PolicyKind.EXTERNAL)
+    if any(skill.policy.kind in steered for skill in project.skills.values()):
+        for arm in project.robot.arms:
+            servo(project.robot, arm, project.state.q, project.state.pose(arm))
