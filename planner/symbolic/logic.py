@@ -1,0 +1,259 @@
+"""What actions need and do, straight from the lifted model. A fact is true, unknown, or else false."""
+
+import math
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from planner.model.facts import Action, Fact, Literal
+from planner.model.pddl import EQUALS, Atom, Domain, Formula, Problem
+from planner.symbolic.witness import Binding, Prover, Universe, Witness, bind, real_condition
+
+NOTHING: frozenset[Fact] = frozenset()
+NEVER = Literal(Fact("or"))
+"""PDDL's empty disjunction: what a condition lacks when no facts could make it true."""
+
+# What it takes to come by a literal that is not known to hold.
+_TO_CONFIRM, _TO_ACHIEVE, _FIXED, _ABSURD = 1.0, 1e3, 1e6, 1e9
+
+
+@dataclass(frozen=True)
+class Outcome:
+    probability: float
+    effects: tuple[Literal, ...]
+
+    def applied_to(self, true: Set[Fact]) -> frozenset[Fact]:
+        deleted = [fact for fact, value in self.effects if not value]
+        return frozenset(true).difference(deleted).union(fact for fact, value in self.effects if value)
+
+
+@dataclass(frozen=True)
+class Flaw:
+    """Step number `step`, from 0, lacks `unmet`. Where the plan ends short of the goal, `action` is None."""
+
+    step: int
+    action: Action | None
+    unmet: tuple[Literal, ...]
+
+    def __str__(self) -> str:
+        needs = " and ".join(map(str, self.unmet))
+        if self.action is None:
+            return f"the plan ends without {needs}, which the goal needs"
+        return f"step {self.step + 1}, {self.action}, needs {needs}"
+
+
+class Link(NamedTuple):
+    """Step `producer` (None: the start) gives `literal`, which step `consumer` (None: the goal) needs."""
+
+    producer: int | None
+    literal: Literal
+    consumer: int | None
+
+
+class _GroundEffect(NamedTuple):
+    literal: Literal
+    condition: Formula
+    binding: Binding
+
+
+class Logic:
+    def __init__(self, domain: Domain, problem: Problem) -> None:
+        self.domain = domain
+        self.problem = problem
+        self.universe = Universe(domain, problem)
+        self._effects: dict[Action, list[list[_GroundEffect]]] = {}
+        self._reads: dict[Action | Formula, frozenset[Fact]] = {}
+
+    def facts(self, predicate: str) -> tuple[Fact, ...]:
+        """Every well-typed fact of a predicate."""
+        return tuple(
+            Fact(predicate, args) for args in self.universe.tuples(self.domain.predicates[predicate].parameters)
+        )
+
+    def holds(self, formula: Formula | Action, true: Set[Fact], unknown: Set[Fact] = NOTHING) -> bool | None:
+        """Whether a formula, or an action's precondition, holds; None if that hangs on an unknown fact."""
+        prover = self._knowing(true, unknown)
+        if prover.witness(*self.condition(formula)) is not None:
+            return True
+        return None if unknown and prover.witness(*self.condition(formula), False) is None else False
+
+    def unmet(self, action: Action | Formula, true: Set[Fact], unknown: Set[Fact] = NOTHING) -> tuple[Literal, ...]:
+        """The literals, false or unknown, that a precondition or a formula lacks. Empty when it is known to hold.
+
+        Of several ways to satisfy it, this is the nearest: one that only needs facts confirmed, if there is one.
+        """
+
+        def price(literal: Literal) -> float:
+            if literal.fact in unknown:
+                return _TO_CONFIRM
+            if (literal.fact in true) == literal.value:
+                return 0
+            return _TO_ACHIEVE if literal.fact.predicate in self.universe.changed else _FIXED
+
+        witness = Prover(self.universe, price, _ABSURD).witness(*self.condition(action))
+        return (NEVER,) if witness is None else _priced(witness)
+
+    def reads(self, action: Action | Formula) -> frozenset[Fact]:
+        """Every basic fact that a formula, or an action's precondition and effects' conditions, can depend on."""
+        if action not in self._reads:
+            waiting = [self.condition(action)]
+            if isinstance(action, Action):
+                waiting += [(e.condition, e.binding) for effects in self._ground_effects(action) for e in effects]
+            seen: set[Fact] = set()
+            while waiting:
+                formula, binding = waiting.pop()
+                waiting += self.universe.parts(formula, binding)
+                if isinstance(formula, Atom) and (fact := formula.bound(binding)) not in seen:
+                    seen.add(fact)
+                    waiting += self.universe.definitions(fact) if fact.predicate in self.domain.derived else ()
+            not_basic = {EQUALS, *self.domain.derived}
+            self._reads[action] = frozenset(fact for fact in seen if fact.predicate not in not_basic)
+        return self._reads[action]
+
+    def touches(self, action: Action) -> frozenset[Fact]:
+        """Every fact that some outcome of the action can set, in some state."""
+        return frozenset(effect.literal.fact for effects in self._ground_effects(action) for effect in effects)
+
+    def schema_outcomes(self, action: Action, true: Set[Fact]) -> list[Outcome]:
+        """One outcome for each of the schema's, even where two do the same in this state."""
+        prover, outcomes = self._knowing(true), []
+        for schema, effects in zip(
+            self.domain.actions[action.skill].outcomes, self._ground_effects(action), strict=True
+        ):
+            values: dict[Fact, bool] = {}
+            for (fact, value), condition, binding in effects:
+                if prover.witness(condition, binding) is not None:
+                    values[fact] = value or values.get(fact, False)
+            outcomes.append(Outcome(schema.probability, tuple(map(Literal._make, values.items()))))
+        return outcomes
+
+    def outcomes(self, action: Action, true: Set[Fact]) -> tuple[Outcome, ...]:
+        """The distinct ways that the action can end in this state. The first is the schema's likeliest."""
+        alike: dict[frozenset[Literal], list[Outcome]] = {}
+        for outcome in self.schema_outcomes(action, true):
+            alike.setdefault(frozenset(outcome.effects), []).append(outcome)
+        return tuple(Outcome(math.fsum(o.probability for o in group), group[0].effects) for group in alike.values())
+
+    def apply(self, action: Action, true: Set[Fact], outcome: int = 0) -> frozenset[Fact]:
+        """The facts that are true after `outcomes(action, true)[outcome]`. The precondition is not checked."""
+        return self.outcomes(action, true)[outcome].applied_to(true)
+
+    def relies_on(self, action: Action, true: Set[Fact], assumed: Set[Fact]) -> tuple[Literal, ...]:
+        """The facts of `assumed`, as `true` has them, that decide whether the action can start and what it does."""
+        prover = self._assuming(true, assumed)
+        witness = dict(prover.witness(*self.condition(action)) or {})
+        for effects in self._ground_effects(action):
+            for _, condition, binding in effects:
+                witness |= prover.witness(condition, binding) or prover.witness(condition, binding, False) or {}
+        return _priced(witness)
+
+    def first_flaw(
+        self,
+        actions: Sequence[Action],
+        true: Set[Fact],
+        unknown: Set[Fact] = NOTHING,
+        goal: Formula | None = None,
+        *,
+        assume: bool = True,
+    ) -> Flaw | None:
+        """Where a plan first goes wrong, if each step has its likeliest outcome; None if it reaches the goal.
+
+        As in the search, a step may `assume` an unknown fact, which then keeps that value, but the goal may not.
+        """
+        true, undecided, unset = frozenset(true) - unknown, set(unknown), set(unknown)
+        for step, action in enumerate(actions):
+            unmet = self.unmet(action, true, undecided)
+            wrong = [lacking for lacking in unmet if lacking.fact not in undecided or _denies(lacking, unmet)]
+            if flaws := tuple(wrong) if assume else unmet:
+                return Flaw(step, action, flaws)
+            true |= {fact for fact, value in unmet if value}
+            undecided -= {fact for fact, _ in unmet}
+            undecided -= {fact for fact, _ in self.relies_on(action, true, undecided)}
+            outcome = self.outcomes(action, true)[0]
+            true = outcome.applied_to(true)
+            unset -= {fact for fact, _ in outcome.effects}
+            undecided &= unset
+        unmet = self.unmet(goal or self.problem.goal, true, unset)
+        return Flaw(len(actions), None, unmet) if unmet else None
+
+    def links(
+        self,
+        actions: Sequence[Action],
+        true: Set[Fact],
+        goal: Formula | None = None,
+        *,
+        assumed: Set[Fact] = NOTHING,
+        outcomes: Sequence[int] = (),
+    ) -> tuple[Link, ...]:
+        """The causal links of a plan, by consumer: the plan works for as long as each literal lasts over its link.
+
+        They cover the conditions of effects that the plan needs, or must avoid. Given a choice, they do not lean on
+        the `assumed` facts of the start. `outcomes` are indices into each step's `schema_outcomes`, by default 0.
+        """
+        steps = []
+        for action, outcome in zip(actions, outcomes or [0] * len(actions), strict=True):
+            steps.append((action, self._ground_effects(action)[outcome], self._assuming(true, assumed)))
+            result = self.schema_outcomes(action, true)[outcome]
+            true, assumed = result.applied_to(true), assumed - {fact for fact, _ in result.effects}
+        last = self._assuming(true, assumed).witness(goal or self.problem.goal, {})
+        needed: dict[Literal, list[int | None]] = {literal: [None] for literal in last or ()}
+        links: list[Link] = []
+        for step, (action, effects, prover) in reversed(list(enumerate(steps))):
+            given, wants = _regress(effects, needed.keys(), prover)
+            links += [Link(step, literal, consumer) for literal in given for consumer in needed.pop(literal)]
+            for literal in (prover.witness(*self.condition(action)) or {}) | wants:
+                needed.setdefault(literal, []).append(step)
+        links += [Link(None, literal, consumer) for literal, consumers in needed.items() for consumer in consumers]
+        return tuple(sorted(links, key=lambda link: len(actions) if link.consumer is None else link.consumer))
+
+    def condition(self, subject: Action | Formula) -> tuple[Formula, Binding]:
+        """A formula, or an action's precondition, with the objects that its variables stand for."""
+        if not isinstance(subject, Action):
+            return subject, {}
+        schema = self.domain.actions[subject.skill]
+        return schema.precondition, bind(schema.parameters, subject.args)
+
+    def _ground_effects(self, action: Action) -> list[list[_GroundEffect]]:
+        """For each outcome, the effects that can happen in some state."""
+        if action not in self._effects:
+            anything, outer = Prover(self.universe, lambda _: 0), self.condition(action)[1]
+            self._effects[action] = [
+                [
+                    _GroundEffect(Literal(effect.atom.bound(binding), effect.value), condition, binding)
+                    for effect in outcome.effects
+                    for condition in [real_condition(effect)]
+                    for binding in self.universe.bindings(effect.parameters, outer)
+                    if anything.witness(condition, binding) is not None
+                ]
+                for outcome in self.domain.actions[action.skill].outcomes
+            ]
+        return self._effects[action]
+
+    def _knowing(self, true: Set[Fact], unknown: Set[Fact] = NOTHING) -> Prover:
+        return Prover(
+            self.universe, lambda it: 0 if it.fact not in unknown and (it.fact in true) == it.value else math.inf
+        )
+
+    def _assuming(self, true: Set[Fact], assumed: Set[Fact]) -> Prover:
+        return Prover(self.universe, lambda it: it.fact in assumed if (it.fact in true) == it.value else math.inf)
+
+
+def _priced(witness: Witness) -> tuple[Literal, ...]:
+    return tuple(literal for literal, price in witness.items() if price)
+
+
+def _denies(literal: Literal, others: Iterable[Literal]) -> bool:
+    return Literal(literal.fact, not literal.value) in others
+
+
+def _regress(effects: Sequence[_GroundEffect], needed: Set[Literal], prover: Prover) -> tuple[list[Literal], Witness]:
+    """Which of the literals that are needed after a step it gives, and what must hold before it to have them all."""
+    given: dict[Literal, Witness] = {}
+    for literal, condition, binding in effects:
+        if literal in needed and (witness := prover.witness(condition, binding)) is not None:
+            given.setdefault(literal, witness)
+    wants = {literal: price for witness in given.values() for literal, price in witness.items()}
+    for (fact, value), condition, binding in effects:
+        if (threatened := Literal(fact, not value)) in needed and (value or threatened not in given):
+            wants |= prover.witness(condition, binding, False) or {}
+    return list(given), wants
