@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planner.model.pose import Array
+from planner.motion.kernels.probe import VERDICT
+from planner.motion.kernels.queries import find_contacts
 
 
 class Contacts(NamedTuple):
@@ -34,3 +36,10 @@ class Collision:
     first: str
     second: str
     q: Array
+
+
+def contacts_in(world: int, rows: Array, count: int, samples: int, objects: int, floating: bool = False) -> Contacts:
+    """Judge `count` candidates of `samples` rows each, in the world at this address."""
+    hit, verdicts = np.zeros((count, objects), bool), np.empty((count, VERDICT), np.int64)
+    find_contacts(world, rows.ravel(), samples, floating, hit, verdicts)
+    return Contacts(verdicts[:, 0] < 0, hit, verdicts[:, 4] > 0, verdicts[:, 1:3], verdicts[:, 3])

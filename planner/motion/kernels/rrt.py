@@ -1,0 +1,181 @@
+"""RRT-Connect (Kuffner and LaValle), with balanced trees, a dynamic domain, and every edge proved as it is added."""
+
+import math
+from typing import Any
+
+from planner.motion.kernels.configurations import copy, distance, mix, uniform
+from planner.motion.kernels.edges import advance, is_free
+from planner.motion.kernels.lanes import INT, LANES, bits_of, in_lane, lane_numbers, least, where
+from planner.motion.kernels.records import World
+from planner.motion.kernels.tracing import (
+    Doubles,
+    Floats,
+    Int,
+    Ints,
+    Struct,
+    Wides,
+    after,
+    inner,
+    lowest_bit,
+    traced,
+)
+from planner.motion.kernels.upright import level
+
+UPRIGHT_STEP = 0.35
+NOWHERE = 1e15
+
+
+class Tree(Struct):
+    count: Int
+    capacity: Int
+    nodes: Doubles
+    blocks: Wides
+    """The nodes again, sixteen to a block, with a row of lanes for each variable."""
+    parents: Ints
+    domains: Doubles
+    """How far from each node samples are still accepted."""
+
+
+def tree_bytes(size: int, capacity: int) -> int:
+    return (capacity + LANES) * (12 * size + 16) + 64 * 6
+
+
+@inner
+def plant(w: World, tree: Tree, capacity: int) -> int:
+    """Make an empty tree, and return the address beyond it."""
+    tree.count, tree.capacity = 0, capacity
+    tree.nodes = Doubles(after(tree, 1))
+    tree.domains = tree.nodes + capacity * w.size
+    tree.parents = Ints(tree.domains + capacity)
+    tree.blocks = Wides(after(tree.parents, capacity))
+    return after(tree.blocks, (capacity // LANES + 1) * w.size)
+
+
+@inner
+def add_node(w: World, tree: Tree, q: Doubles, parent: int) -> int:
+    index, size = tree.count, w.size
+    block = tree.blocks + (index >> 4) * size
+    for j in range(size):
+        if index & 15 == 0:
+            block[j] = NOWHERE
+        Floats(block + j)[index & 15] = tree.nodes[index * size + j] = q[j]
+    tree.parents[index], tree.domains[index], tree.count = parent, math.inf, index + 1
+    return index
+
+
+@traced
+def _filled(w: World, value: Any) -> Any:
+    return lane_numbers(w) * 0.0 + value
+
+
+@traced
+def _add_square(total: Any, lanes: Any, value: Any) -> Any:
+    return total + (lanes - value) * (lanes - value)
+
+
+@traced
+def _keep_nearer(best: Any, blocks: Any, square: Any, block: Any) -> Any:
+    return where(square < best, square, best), where(square < best, block, blocks)
+
+
+@traced
+def _winner(best: Any, blocks: Any) -> Any:
+    lane = lowest_bit(bits_of(~(best > least(best))))
+    return in_lane(blocks, lane).to(INT) * LANES + lane
+
+
+@inner
+def _nearest(w: World, tree: Tree, q: Doubles) -> int:
+    best, blocks, size = _filled(w, math.inf), _filled(w, 0.0), w.size
+    for block in range((tree.count + 15) >> 4):
+        square = _filled(w, 0.0)
+        for j in range(size):
+            square = _add_square(square, tree.blocks[block * size + j], q[j])
+        best, blocks = _keep_nearer(best, blocks, square, block)
+    return _winner(best, blocks)
+
+
+@inner
+def _connect(w: World, tree: Tree, target: Doubles, step: Doubles) -> int:
+    """Grow the tree towards the target. Returns a node from which the edge to it is free, or -1."""
+    index = _nearest(w, tree, target)
+    while tree.count < tree.capacity:
+        node = tree.nodes + index * w.size
+        length = distance(w, node, target)
+        if w.upright_count and length > UPRIGHT_STEP:
+            mix(w, node, target, UPRIGHT_STEP / length, step)
+            if not (level(w, step) and distance(w, step, target) < length - 0.02 and is_free(w, node, step)):
+                break
+            index = add_node(w, tree, step, index)
+            continue
+        share = advance(w, node, target, w.tune[1])
+        if share == 1:
+            return index
+        if share * length > w.tune[3]:
+            mix(w, node, target, share, step)
+            add_node(w, tree, step, index)
+        break
+    return -1
+
+
+@inner
+def _extend(w: World, tree: Tree, sample: Doubles) -> int:
+    """Grow the tree one step towards the sample, which becomes the new node. Returns its index, or -1."""
+    index = _nearest(w, tree, sample)
+    node = tree.nodes + index * w.size
+    length = distance(w, node, sample)
+    if length > tree.domains[index]:
+        return -1
+    step = min(length, UPRIGHT_STEP if w.upright_count else w.tune[0])
+    mix(w, node, sample, step / max(length, 1e-9), sample)
+    if w.upright_count and not level(w, sample):
+        return -1
+    share = advance(w, node, sample, w.tune[2])
+    if share < 1:
+        tree.domains[index] = w.tune[4]
+        if share * step < w.tune[3]:
+            return -1
+        mix(w, node, sample, share, sample)
+    return add_node(w, tree, sample, index)
+
+
+@inner
+def _trace(w: World, starts: Tree, start_end: int, goals: Tree, goal_end: int, path: Doubles) -> int:
+    count, index = 0, start_end
+    while index >= 0:
+        count, index = count + 1, starts.parents[index]
+    index = start_end
+    for row in range(count - 1, -1, -1):
+        copy(w, starts.nodes + index * w.size, path + row * w.size)
+        index = starts.parents[index]
+    while goal_end >= 0:
+        copy(w, goals.nodes + goal_end * w.size, path + count * w.size)
+        count, goal_end = count + 1, goals.parents[goal_end]
+    return count
+
+
+@inner
+def connect_trees(w: World, starts: Tree, goals: Tree, budget: int, path: Doubles) -> int:
+    """Grow the trees from their roots until they meet. Returns the number of rows in `path`, or 0."""
+    size, variables = w.size, w.group.variables
+    sample, step, low, high = path, path + size, path + 2 * size, path + 3 * size
+    for j in range(size):
+        low[j], high[j] = variables[j].lower, variables[j].upper
+        low[j] = low[j] if low[j] > -math.inf else min(starts.nodes[j], goals.nodes[j]) - math.pi
+        high[j] = high[j] if high[j] < math.inf else max(starts.nodes[j], goals.nodes[j]) + math.pi
+    if w.upright_count:
+        reached = _connect(w, goals, starts.nodes, step)
+        if reached >= 0:
+            return _trace(w, starts, 0, goals, reached, path)
+    for _ in range(budget):
+        forward = starts.count * w.tune[5] < goals.count
+        grown, other = (starts, goals) if forward else (goals, starts)
+        if grown.count == grown.capacity:
+            break
+        for j in range(size):
+            sample[j] = low[j] + uniform(w) * (high[j] - low[j])
+        new = _extend(w, grown, sample)
+        reached = _connect(w, other, sample, step) if new >= 0 else -1
+        if reached >= 0:
+            return _trace(w, starts, new if forward else reached, goals, reached if forward else new, path)
+    return 0
