@@ -125,7 +125,7 @@ class Execution:
 def _unloaded(trajectory: Trajectory, deflection: Array, horizon: float) -> Trajectory:
     count = max(len(trajectory.times), round((horizon + UNLOADING) / STEP) + 1)
     rows = np.minimum(np.arange(count), len(trajectory.times) - 1)
-    times = np.arange(count) * STEP
+    times = np.arange(count, dtype=float) * STEP
     span = times[-1] - horizon
     part = np.maximum((times[:, None] - horizon) / span, 0)
     return Trajectory(

@@ -47,7 +47,7 @@ def load(source: str, folder: Path, trusted: bool, group: str = PLUGINS) -> Any:
 
 
 def module_command(module: str, *arguments: str) -> list[str]:
-    """The command that runs one of our modules in this Python, wherever the package is and whatever the folder holds."""
+    """The command that runs one of our modules in this Python, from any working folder."""
     root = str(Path(__file__).resolve().parent.parent)
     program = f"import runpy, sys; sys.path.insert(0, {root!r}); runpy.run_module({module!r}, run_name='__main__')"
     return [sys.executable, "-P", "-c", program, *arguments]

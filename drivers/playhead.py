@@ -18,6 +18,13 @@ QUICKEST = 5.0
 """The rate changes by no more than this a second."""
 
 
+def eased(joints: tuple[str, ...], start: Array, goal: Array, seconds: float) -> Trajectory:
+    """Straight, from rest to rest. Its greatest acceleration is 6 times the distance over the square of the time."""
+    part, gap = np.linspace(0, 1, 51)[:, None], goal - start
+    positions, velocities = start + gap * part**2 * (3 - 2 * part), gap * 6 * part * (1 - part) / seconds
+    return Trajectory(joints, part[:, 0] * seconds, positions, velocities)
+
+
 class Playhead:
     """`place` is the trajectory's own time, and `rate` is how fast that passes."""
 
@@ -67,6 +74,6 @@ class Playhead:
             place = min(place + STEP * (before + rate) / 2, end)
             places.append(place)
             rates.append(rate)
-        times = np.arange(len(places)) * STEP
+        times = np.arange(len(places), dtype=float) * STEP
         self._ahead = now + times, np.array(places), np.array(rates)
         return times, self.trajectory.at(places), self._speeds.at(places) * np.array(rates)[:, None]

@@ -12,7 +12,7 @@ from drivers.execution import Execution, Periods, Wait
 from drivers.guard import Guard
 from drivers.jobs import Cause, Ended, Outcome
 from drivers.merge import set_down
-from drivers.playhead import Playhead
+from drivers.playhead import Playhead, eased
 from planner.model.plan import Grip, Motion
 from planner.model.pose import Array
 from planner.model.trajectory import Trajectory
@@ -85,9 +85,7 @@ class Follower:
         gap[moved] = run.joints.gap(start, self.nominal)[moved]
         if np.abs(gap).max() > CLOSE_ENOUGH:
             seconds = max(0.2, float(np.sqrt(6 * np.abs(gap) / run.joints.acceleration).max()))
-            part = np.linspace(0, 1, 21)[:, None]
-            positions, velocities = self.nominal + gap * part**2 * (3 - 2 * part), gap * 6 * part * (1 - part) / seconds
-            yield from self._follow(Trajectory(self.joints, part[:, 0] * seconds, positions, velocities), None)
+            yield from self._follow(eased(self.joints, self.nominal, self.nominal + gap, seconds), None)
 
     def _follow(self, trajectory: Trajectory, before: float | None) -> Periods:
         run, driver = self.run, self.run.driver

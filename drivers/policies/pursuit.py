@@ -61,7 +61,7 @@ class Pursuit:
         path = np.vstack([positions, q + velocity * count * STEP * (part - part**2 / 2)])
         path = np.where(self._moved, np.clip(path, limits.lower, limits.upper), path)
         speeds = np.vstack([velocities, velocity * (1 - part)])
-        self._sent = now, Trajectory(self.joints, np.arange(len(path)) * STEP, path, speeds)
+        self._sent = now, Trajectory(self.joints, np.arange(len(path), dtype=float) * STEP, path, speeds)
         run.stream(*self._sent, run.spring)
 
     def let_go(self) -> None:

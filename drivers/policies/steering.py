@@ -73,7 +73,7 @@ class Chunk:
 
 
 class Chooser(Protocol):
-    """`open` and `choose` may block, and may raise `Ended`. `close` is called from another thread, and must not block."""
+    """`open` and `choose` may block, and may raise `Ended`. `close` comes from another thread, and may not."""
 
     def open(self) -> None: ...
 
