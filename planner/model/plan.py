@@ -84,6 +84,16 @@ class Envelope:
 
 
 @dataclass(frozen=True, eq=False)
+class Choice:
+    """The sampled values behind a step, which a later search tries first."""
+
+    frame_tform_start: Array
+    q: Array
+    """At the start of the approach: it gives the base's stance, a holding arm's pose and the IK branch."""
+    thickness: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Branch:
     """What follows one of a step's less likely outcomes."""
 
@@ -120,6 +130,9 @@ class Step:
     """The skill's declared volume, placed in the world."""
     objects: tuple[str, ...] = ()
     """Those whose poses the policy relies on."""
+    clears: tuple[str, ...] = ()
+    """The learned blockers that this step moves."""
+    choice: Choice | None = None
     branches: tuple[Branch, ...] = ()
 
     def motions(self, phase: Phase | None = None) -> tuple[Motion, ...]:
@@ -139,9 +152,11 @@ class Learned:
 
     action: Action
     blockers: tuple[tuple[str, ...], ...]
-    """The likeliest set comes first."""
+    """The likeliest set comes first. With none, clearing would not help, and the plan must do without the action."""
 
     def __str__(self) -> str:
+        if not self.blockers:
+            return f"{self.action} cannot be done from there"
         first, more = self.blockers[0], len(self.blockers) - 1
         verb = "blocks" if len(first) == 1 else "block"
         return f"{', '.join(first)} {verb} {self.action}" + (f", or {more} other sets do" if more else "")

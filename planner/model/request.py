@@ -49,3 +49,5 @@ class PlanRequest:
     bans: tuple[Ban, ...] = ()
     motion_planner: str | None = None
     """In place of the project's."""
+    coverage: float = 0.95
+    """With chance outcomes, branches are refined until this much probability is covered, or the budget is spent."""

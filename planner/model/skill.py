@@ -165,8 +165,8 @@ class Skill:
     touch: tuple[tuple[Term, Term], ...] = ()
     """Pairs that may touch from approach to retreat. What is taken or released may always touch its support."""
     volume: tuple[Geom, ...] = ()
-    """Convex shapes in the skill's frame that the policy may sweep: nothing movable may stand in them, and the hand
-    may not leave them. With none, the hand must stay within `corridor` of the nominal motion."""
+    """Convex shapes in the skill's frame that the policy may sweep: only what the action names, and what that rests
+    on, may stand in them, and the hand may not leave them. With none, it must stay within `corridor` of its path."""
     corridor: float = 0.05
     motion_planner: str | None = None
     """For this skill's head and tail, in place of the project's."""

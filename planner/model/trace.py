@@ -52,9 +52,10 @@ class Samples:
     def causes(self) -> Counter[str]:
         """How many were rejected for each cause, such as "hit shelf" or "out of reach"."""
         rejected = self.verdicts > Verdict.SPARE
+        verdicts, obstacles = self.verdicts[rejected].tolist(), self.bodies[rejected, 1].tolist()
         return Counter(
             f"hit {self.names[obstacle]}" if obstacle >= 0 else Verdict(verdict).label
-            for verdict, obstacle in zip(self.verdicts[rejected].tolist(), self.bodies[rejected, 1].tolist(), strict=True)
+            for verdict, obstacle in zip(verdicts, obstacles, strict=True)
         )
 
 

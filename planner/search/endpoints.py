@@ -1,0 +1,240 @@
+"""Choosing where a step starts and ends: a batch of samples, rejected cheaply, hand before arm."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from planner.model.facts import Action
+from planner.model.plan import Choice, Step
+from planner.model.pose import Array, invert
+from planner.model.state import WorldState
+from planner.model.trace import Verdict
+from planner.search.context import Context
+from planner.search.job import Job
+from planner.search.legs import Leg, settled, unfold
+from planner.search.sampling import Outlook, Starts, in_envelope, in_stance, sample_stances, sample_starts, to_world
+from planner.search.staging import check_stances, place_base, stage_arms, stowed, walk_alone
+from planner.search.sweeps import check_corridor, check_pushed
+from planner.search.tally import Rows, Tally
+
+BATCH = 64
+"""Samples whose hand is checked."""
+SOLVED = 16
+"""Of those, the most promising, for which the arm is solved."""
+
+
+class Stage(NamedTuple):
+    """The steps whose endpoints are chosen together: a skill, and the walk that leads to it. Either may be missing."""
+
+    first: int
+    """The number of its first step in the plan."""
+    walk: Action | None
+    work: Action | None
+
+    @property
+    def actions(self) -> tuple[Action, ...]:
+        return tuple(action for action in (self.walk, self.work) if action)
+
+    @property
+    def main(self) -> Action:
+        return self.actions[-1]
+
+
+@dataclass(eq=False)
+class Endpoint:
+    """A stage with all of its values chosen. Its free motions come later."""
+
+    stage: Stage
+    before: WorldState
+    after: WorldState
+    arrived: WorldState
+    """After the walk, with the arms stowed; with no walk, `before`."""
+    staged: tuple[tuple[str, Array], ...] = ()
+    """Other arms that move first, each with the configuration that it goes to."""
+    job: Job | None = None
+    legs: list[Leg] = field(default_factory=list)
+    choice: Choice | None = None
+    steps: tuple[Step, ...] = ()
+    """Set once its motions are planned."""
+
+
+class Effort(NamedTuple):
+    tried: int = 0
+    """Batches that this stage has already had. Later ones look wider, and choose less greedily."""
+    outlook: Outlook = Outlook()
+    hint: Choice | None = None
+    """If set, the only sample."""
+
+
+class Batch(NamedTuple):
+    endpoint: Endpoint | None
+    tally: Tally
+    state: WorldState
+    arm: str | None
+
+
+def find_endpoint(context: Context, stage: Stage, before: WorldState, effort: Effort) -> Batch:
+    """Judge one batch of samples, and choose the best that passes."""
+    state = stowed(before) if stage.walk else before
+    if stage.work is None:
+        tally, q = walk_alone(context, Job(context.project, stage.main, state), BATCH)
+        return Batch(None if q is None else Endpoint(stage, before, state.at(q), state.at(q)), tally, state, None)
+    job = Job(context.project, stage.work, state)
+    pin = next((pin for pin in context.request.pins if pin.action == stage.work), None)
+    wanted = pin.q if pin else effort.hint.q if effort.hint else None
+    staging = stage_arms(context, job, effort.tried, wanted, walking=stage.walk is not None)
+    if isinstance(staging, Tally):
+        return Batch(None, staging, state, state.carrier(job.name(job.skill.hold.object)) if job.skill.hold else None)
+    if staging:
+        job = Job(context.project, stage.work, state.at(staging[-1][1]))
+    if pin:
+        effort = effort._replace(hint=_pinned(job, pin.q))
+    trial = Trial(context, stage, job, effort)
+    found = trial.run()
+    if found is None:
+        return Batch(None, trial.tally, job.state, job.arm)
+    legs, after, choice = found
+    arrived = state.at(place_base(state, state.q, choice.q)) if stage.walk else before
+    return Batch(Endpoint(stage, before, after, arrived, staging, job, legs, choice), trial.tally, job.state, job.arm)
+
+
+def _pinned(job: Job, q: Array) -> Choice:
+    world_tform_start = job.state.robot.tool_pose(job.arm, q) @ invert(job.start_tform_hand[0])
+    return Choice(invert(job.world_tform_frame) @ world_tform_start, q)
+
+
+class Trial:
+    """One batch of samples for one job, on its way through the checks."""
+
+    def __init__(self, context: Context, stage: Stage, job: Job, effort: Effort) -> None:
+        self.context, self.stage, self.job, self.effort = context, stage, job, effort
+        self.robot, hint = job.state.robot, effort.hint
+        if hint is None:
+            self.starts = sample_starts(job, context.rng, BATCH, effort.outlook, context.load)
+        else:
+            thickness = np.nan if hint.thickness is None else hint.thickness
+            self.starts = Starts(hint.frame_tform_start[None], np.array([thickness]), np.zeros(1))
+        self.tracks = job.tracks(self.starts.frame_tform_start)
+        self.rows = np.arange(len(self.tracks))
+        self.q = np.repeat(job.state.q[None], len(self.rows), 0)
+        if hint is not None:
+            joints = self.robot.indices(self.robot.arms[job.arm].joints)
+            self.q[0, joints] = hint.q[joints]
+        if stage.walk and self.robot.base:
+            base = self.robot.indices(self.robot.base.joints)
+            hands = self.tracks[:, job.first, :3, 3]
+            self.q[:, base] = sample_stances(job, hands, context.rng) if hint is None else hint.q[base]
+        self.tally = Tally(context, self.tracks[:, job.first], self.q)
+
+    def run(self) -> tuple[list[Leg], WorldState, Choice] | None:
+        job, tally, workspace = self.job, self.tally, self.context.workspace
+        if not len(self.rows):
+            return None
+        self._check_allowed()
+        # Until the hand first lets go of what it came with, every sample has the same load.
+        releases = [sample for sample, waypoint in job.nominal.stops if waypoint.release]
+        shared = slice(job.first + releases[0] + 1 if job.load and releases else None)
+        joints = job.joints
+        if self.stage.walk and self.robot.base:
+            joints = tuple(dict.fromkeys((*self.robot.base.joints, *joints)))
+        without = (job.pushed, *job.state.riders(job.pushed)) if job.pushed else ()
+        space = workspace.space(settled(job.state, job.arm), joints, margin=0, touch=job.touch, without=without)
+        tracks = self.tracks[:, shared]
+        tally.collide(self.rows, space.hand_contacts(job.arm, tracks), Verdict.HAND_HITS, tracks)
+        if job.volume:
+            tally.block(self.rows, workspace.overlapping(job.state, job.volume, job.expected))
+        rows, paths, cost = self._solve(self._most_promising())
+        if not len(rows):
+            return None
+        tally.collide(rows, space.contacts(paths[:, shared]), Verdict.ROBOT_HITS, self.tracks[rows], paths)
+        for best in np.argsort(cost):
+            row = rows[best]
+            if tally.clean[row] and (found := self._check_in_full(row, paths[best])):
+                tally.verdicts[row] = Verdict.CHOSEN
+                return found
+        return None
+
+    def _check_allowed(self) -> None:
+        """The user's bans, a pin's place in the envelope, and the base's stance."""
+        job, tally, context = self.job, self.tally, self.context
+        for ban in context.request.bans:
+            if ban.action == job.action:
+                gaps = np.linalg.norm(self.tracks[:, job.first, :3, 3] - ban.position, axis=1)
+                tally.reject(self.rows[gaps <= ban.radius], Verdict.BANNED)
+        if self.effort.hint and not in_envelope(job, self.effort.hint.frame_tform_start):
+            tally.reject(self.rows, Verdict.OUT_OF_REACH)
+        if self.robot.base is None:
+            return
+        if (self.effort.hint or not self.stage.walk) and not in_stance(
+            job, self.q[0, self.robot.indices(self.robot.base.joints)]
+        ):
+            tally.reject(self.rows, Verdict.OUT_OF_REACH)
+        if self.stage.walk:
+            check_stances(context, Job(context.project, self.stage.walk, job.state), self.q, tally)
+
+    def _most_promising(self) -> Rows:
+        """Samples with the fewest blockers come first, so that a failure still says what to clear."""
+        tally, tried = self.tally, self.effort.tried
+        rows = self.rows[~tally.hopeless]
+        merit = self.starts.merit[rows] + self.context.rng.random(len(rows)) * min(0.02 + 0.2 * tried, 1)
+        rows = rows[np.lexsort((-merit, tally.hits[rows].sum(1)))]
+        return rows[: SOLVED * (1 if tried == 0 and tally.clean.any() else 2)]
+
+    def _solve(self, rows: Rows) -> tuple[Rows, Array, Array]:
+        """The rows whose whole track is in reach, their joint paths, and how much each would cost."""
+        job, tally, context = self.job, self.tally, self.context
+        if not len(rows):
+            return rows, np.zeros(0), np.zeros(0)
+        tally.examined[rows] = True
+        seeds, joints = self.q[rows], self.robot.indices(self.robot.arms[job.arm].joints)
+        if self.effort.hint is None and (self.effort.tried or self.stage.walk):
+            limits = np.clip([(self.robot.variables[i].lower, self.robot.variables[i].upper) for i in joints], -3, 3)
+            seeds[::2, joints] = context.rng.uniform(limits[:, 0], limits[:, 1], (len(seeds[::2]), len(joints)))
+        q, solved, quality = context.workspace.ik(job.arm, self.tracks[rows, 0], seeds, seed=context.seed(), restarts=3)
+        tally.reject(rows[~solved], Verdict.OUT_OF_REACH)
+        rows, q, quality = rows[solved], q[solved], quality[solved]
+        if not len(rows):
+            return rows, q, quality
+        paths, solved = context.workspace.follow(job.arm, self.tracks[rows], self._with_base_path(q))
+        tally.q[rows] = np.where((solved & tally.clean[rows])[:, None], paths[:, job.first], q)
+        tally.reject(rows[~solved], Verdict.PATH_OUT_OF_REACH)
+        rows, paths, quality = rows[solved], paths[solved], quality[solved]
+        travel = np.linalg.norm(paths[:, 0, joints] - job.state.q[joints], axis=1)
+        cost = travel / 4 - quality / quality.max(initial=1e-9) - 8 * self.starts.merit[rows]
+        return rows, paths, cost + context.rng.random(len(rows)) * self.effort.tried
+
+    def _with_base_path(self, q: Array) -> Array:
+        """Where the policy walks, the configurations (N, K, nq) with the base filled in along the track."""
+        job = self.job
+        if job.nominal.base is None or self.robot.base is None:
+            return q
+        samples = np.clip(np.arange(self.tracks.shape[1]) - job.first, 0, len(job.nominal.base) - 1)
+        walked = to_world(job, job.nominal.base[samples])
+        paths = np.repeat(q[:, None], len(samples), 1)
+        paths[:, :, self.robot.indices(self.robot.base.joints)] += walked - walked[0]
+        return paths
+
+    def _check_in_full(self, row: int, path: Array) -> tuple[list[Leg], WorldState, Choice] | None:
+        """Each leg with what is then really held, and both ends with the margin of free motion."""
+        job, tally, context, rows = self.job, self.tally, self.context, np.array([row])
+        thickness = None if np.isnan(self.starts.thickness[row]) else float(self.starts.thickness[row])
+        if (unfolded := unfold(job, job.state, path, thickness)) is None:
+            tally.reject(rows, Verdict.PATH_OUT_OF_REACH)
+            return None
+        legs, after = unfolded
+        checks = [(leg.space(context.workspace), leg.path) for leg in legs if leg.joints]
+        for state in (job.state.at(path[0]), after):
+            checks.append((context.free_space(state, self.robot.arms[job.arm].joints), state.q[None]))
+        for space, rows_checked in checks:
+            if not (contacts := space.contacts(rows_checked[None])).free[0]:
+                poses = self.robot.tool_pose(job.arm, rows_checked)[None]
+                tally.collide(rows, contacts, Verdict.ROBOT_HITS, poses, rows_checked[None])
+        for leg in legs:
+            if leg.pushed and tally.clean[row]:
+                check_pushed(context, job, leg, tally, rows)
+        if job.skill.policy.kind.black_box and not job.volume:
+            check_corridor(context, job, self.tracks[rows, job.first : job.last + 1], tally, rows)
+        return (
+            (legs, after, Choice(self.starts.frame_tform_start[row], path[0], thickness)) if tally.clean[row] else None
+        )

@@ -1,0 +1,113 @@
+"""Single motions outside a search: the operator's own, a tail from where the robot really is, and a shorter head."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from planner.model.facts import Action
+from planner.model.manual import BackOut, CloseGripper, Home, Jog, Manual, Nudge, OpenGripper
+from planner.model.plan import Grip, Motion, Phase, Step
+from planner.model.scene import WORLD
+from planner.model.state import WorldState
+from planner.search.context import Context
+from planner.search.escape import back_out, eased, fingers, is_free, straight
+from planner.search.job import Job, way_out
+from planner.search.legs import Leg, supports_of
+from planner.search.motions import BUDGET, NoPath, free_motion, upright_loads
+from planner.search.staging import at_home
+
+WORTH_OFFERING = 0.95
+"""A new head must be shorter than this share of the old."""
+
+
+def manual(context: Context, state: WorldState, move: Manual) -> Step | str:
+    """A step with only a head, or why the motion cannot be made."""
+    if not isinstance(move, Jog) and move.arm not in state.robot.arms:
+        return f"there is no arm '{move.arm}'; the arms are {', '.join(state.robot.arms)}"
+    motions: list[Motion | str]
+    match move:
+        case Jog(joint, by):
+            action, motions = Action("jog", (joint, f"{by:+g}")), [_jog(context, state, joint, by)]
+        case Nudge(arm, by):
+            action, path = Action("nudge", (arm,)), straight(context, state, arm, np.array(by, float))
+            joints = state.robot.arms[arm].joints
+            motions = ["that is out of reach" if path is None else eased(context, state, joints, path)]
+        case Home(arm):
+            action, motions = Action("home", (arm,)), _home(context, state, arm)
+        case BackOut(arm):
+            action, motions = Action("back-out", (arm,)), [back_out(context, state, arm) or "no way out was found"]
+        case OpenGripper(arm):
+            action, load = Action("open-gripper", (arm,)), state.held_by(arm)
+            motions = [fingers(context, state.attached(load, WORLD) if load else state, Grip(arm, False, load))]
+        case CloseGripper(arm):
+            action, motions = Action("close-gripper", (arm,)), [fingers(context, state, Grip(arm, True))]
+    head = tuple(motion for motion in motions if isinstance(motion, Motion))
+    if len(head) < len(motions):
+        return f"{action}: {motions[-1]}"
+    return Step(action, state, head, (), (), head[-1].state_at(np.inf), arm=getattr(move, "arm", None))
+
+
+def _jog(context: Context, state: WorldState, joint: str, by: float) -> Motion | str:
+    robot = state.robot
+    groups = [arm.joints for arm in robot.arms.values()] + ([robot.base.joints] if robot.base else [])
+    group = next((joints for joints in groups if joint in joints), None)
+    if group is None:
+        return f"only these joints can be jogged: {', '.join(name for joints in groups for name in joints)}"
+    index = robot.variable_index[joint]
+    if not (np.isfinite(by) and robot.variables[index].lower <= state.q[index] + by <= robot.variables[index].upper):
+        return f"that is past the limit of {joint}"
+    path = np.repeat(state.q[None], 16, 0)
+    path[:, index] += np.linspace(0, by, len(path))
+    return eased(context, state, group, path)
+
+
+def _home(context: Context, state: WorldState, arm: str) -> list[Motion | str]:
+    motions: list[Motion | str] = []
+    if not is_free(context, state, state.robot.arms[arm].joints):
+        if (out := back_out(context, state, arm)) is None:
+            return ["the arm is in contact, and no way out was found"]
+        motions, state = [out], out.state_at(np.inf)
+    home = free_motion(context, state, arm, at_home(state, arm), level=4)
+    if isinstance(home, NoPath):
+        return ["no path was found" + (f"; {', '.join(sorted(home.blockers))} is in the way" if home.blockers else "")]
+    return [*motions, home]
+
+
+def tail(context: Context, step: Step, measured: WorldState) -> tuple[Motion, ...] | str:
+    """The skill's own lift and retreat from the measured state, and then whatever else it takes to be clear."""
+    if step.arm is None:
+        return ()
+    job, joints, motions = Job(context.project, step.action, step.before), measured.robot.arms[step.arm].joints, []
+    hand, lift = measured.pose(step.arm)[None], job.skill.lift * bool(measured.held_by(step.arm))
+    if lift or job.skill.retreat:
+        poses = np.concatenate([hand[:, None], way_out(hand, job.skill.retreat, lift)], 1)
+        paths, solved = context.workspace.follow(step.arm, poses, measured.q[None])
+        paths[0, 0] = measured.q
+        leg = Leg(Phase.TAIL, measured, joints, paths[0], job.touch, step.arm, supports=supports_of(job))
+        if solved[0] and (motion := leg.timed(context.workspace)):
+            motions.append(motion)
+    state = motions[-1].state_at(np.inf) if motions else measured
+    if not is_free(context, state, joints):
+        if (out := back_out(context, state, step.arm)) is None:
+            first, second = context.free_space(state, joints).contacts(state.q[None]).pair[0]
+            bodies = context.workspace.bodies
+            return f"{step.action}: no way was found to take {bodies[first]} clear of {bodies[second]}"
+        motions.append(out)
+    return tuple(motions)
+
+
+def improve(context: Context, step: Step) -> Step | None:
+    """The step with its head's free motions shortened by OMPL's optimiser, if that gains enough."""
+    project, head = context.project, list(step.head)
+    for index, motion in enumerate(head):
+        if motion.grip is None and motion.margin == project.margin and motion.touch == project.touch:
+            old = motion.trajectory
+            arm = next((name for name, arm in project.robot.arms.items() if arm.joints == old.joints), None)
+            space, upright = context.free_space(motion.start, old.joints), upright_loads(motion.start, arm)
+            new = space.timed(
+                space.improve(old.positions, seed=context.seed(), budget=BUDGET, upright=upright), upright=upright
+            )
+            if new and new.length < old.length and np.allclose(new.positions[-1], old.positions[-1]):
+                head[index] = replace(motion, trajectory=new)
+    before, after = (sum(motion.trajectory.length for motion in motions) for motions in (step.head, head))
+    return replace(step, head=tuple(head)) if after < WORTH_OFFERING * before else None
