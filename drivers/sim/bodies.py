@@ -50,7 +50,11 @@ class Bodies:
 
     def world_tform_bodies(self, bodies: NDArray[np.int64] | list[int]) -> Pose:
         out = np.zeros((len(bodies), 4, 4))
-        out[:, :3, :3], out[:, :3, 3], out[:, 3, 3] = self.data.xmat[bodies].reshape(-1, 3, 3), self.data.xpos[bodies], 1
+        out[:, :3, :3], out[:, :3, 3], out[:, 3, 3] = (
+            self.data.xmat[bodies].reshape(-1, 3, 3),
+            self.data.xpos[bodies],
+            1,
+        )
         return out
 
     def pose(self, name: str) -> Pose:
@@ -93,4 +97,6 @@ class Bodies:
             mujoco.mj_contactForce(self.model, self.data, i, wrench)
             if wrench[0] > 0:
                 force = contacts.frame[i, :3] * (-wrench[0] if side else wrench[0])
-                yield Touch(pairs[i, 1 - side], contacts.geom[i, side], contacts.geom[i, 1 - side], contacts.pos[i], force)
+                yield Touch(
+                    pairs[i, 1 - side], contacts.geom[i, side], contacts.geom[i, 1 - side], contacts.pos[i], force
+                )

@@ -18,6 +18,8 @@ ARMATURE = 0.05
 """A motor's inertia, seen from its joint."""
 FRICTION = 0.5
 FIRM = {"solref": (0.01, 1), "solimp": (0.99, 0.999, 0.001, 0.5, 2)}
+PADDED = (0.0, 0.99, 0.001, 0.5, 2)
+"""The `solimp` of a robot and of what it holds. A contact that starts soft slides steadily, where a firm one hops."""
 RIGID = {"solref": (0.005, 1), "solimp": (0.9999, 0.9999, 0.001, 0.5, 2)}
 
 # Bits of MuJoCo's `contype` and `conaffinity`. Two shapes collide if either accepts the other's bit.
@@ -95,9 +97,12 @@ def _add_robot(spec: mujoco.MjSpec, state: WorldState) -> None:
         bit = bits.get(link.name, CHASSIS)
         for geom in link.collisions:
             accepted = 0 if bit == CHASSIS else arms & ~bit
-            add_geom(spec, body, geom, concave=link.name in hands, contype=bit, conaffinity=accepted)
+            concave = link.name in hands
+            add_geom(spec, body, geom, concave=concave, contype=bit, conaffinity=accepted, solimp=PADDED, priority=1)
     for name, arm in robot.arms.items():
-        spec.body(f"link {arm.tool}").add_geom(name=f"probe {name}", size=(1e-4, 0, 0), contype=0, conaffinity=0, mass=0)
+        spec.body(f"link {arm.tool}").add_geom(
+            name=f"probe {name}", size=(1e-4, 0, 0), contype=0, conaffinity=0, mass=0
+        )
 
 
 def _add_robot_joint(spec: mujoco.MjSpec, body: mujoco.MjsBody, joint: Joint) -> None:
@@ -178,7 +183,7 @@ def _couple(spec: mujoco.MjSpec, follower: str, leader: str, multiplier: float, 
 def _add_weld(spec: mujoco.MjSpec, name: str, first: str, second: str, active: bool) -> None:
     weld = spec.add_equality(type=mujoco.mjtEq.mjEQ_WELD, name=name, name1=first, name2=second, active=active, **RIGID)
     weld.objtype = mujoco.mjtObj.mjOBJ_BODY
-    weld.data[:] = (0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 1)  # Anchor, relative position and rotation, and torque scale.
+    weld.data[:11] = (0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 1)  # Anchor, relative position and rotation, and torque scale.
 
 
 def compiled(spec: mujoco.MjSpec, state: WorldState) -> mujoco.MjModel:

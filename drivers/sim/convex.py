@@ -36,7 +36,10 @@ class _Piece:
     def halves(self) -> list["_Piece"]:
         """Cut along the deepest face, which is exact for flat-sided things, or through the middle if that is tighter."""
         middle = (self.corners.min(0) + self.corners.max(0)) / 2
-        planes = [(self.normals[self.deepest], self.triangles[self.deepest, 0]), *((axis, middle) for axis in np.eye(3))]
+        planes = [
+            (self.normals[self.deepest], self.triangles[self.deepest, 0]),
+            *((axis, middle) for axis in np.eye(3)),
+        ]
         cuts = [[self._behind(side * normal, point) for side in (1, -1)] for normal, point in planes]
         options = [[_Piece(half) for half in cut] for cut in cuts if all(len(half) for half in cut)]
         return min(options, key=lambda pair: pair[0].volume + pair[1].volume, default=[])

@@ -37,7 +37,9 @@ class PushDoor:
         joint = scene[self._door].joint if self._door in world.bodies.joints() else None
         self._motions = [motion for motion in step.policy if motion.grip is None]
         if joint is None or joint.kind is not Travel.HINGE or step.arm is None or not self._motions:
-            raise DriverError(FaultKind.REJECTED, f"push-door needs an arm and a hinged object, and {step.action} moves none.")
+            raise DriverError(
+                FaultKind.REJECTED, f"push-door needs an arm and a hinged object, and {step.action} moves none."
+            )
         self._world, self._arm, self._axis = world, step.arm, np.array(joint.axis)
         self._joints = tuple(dict.fromkeys(name for motion in self._motions for name in motion.trajectory.joints))
         self._joints += tuple(name for name in step.before.robot.arms[step.arm].joints if name not in self._joints)
@@ -71,9 +73,13 @@ class PushDoor:
             return
 
         hinge = world.bodies.pose(self._door)
-        swing = self._sign * np.cross(hinge[:3, :3] @ self._axis, world.hands[self._arm].world_tform_tool[:3, 3] - hinge[:3, 3])
+        swing = self._sign * np.cross(
+            hinge[:3, :3] @ self._axis, world.hands[self._arm].world_tform_tool[:3, 3] - hinge[:3, 3]
+        )
         radius = max(float(np.linalg.norm(swing)), 1e-6)
-        self._lean = float(np.clip(self._lean + seconds * (-EASING if self._opened else LEANING * lag * radius), 0, LEAN))
+        self._lean = float(
+            np.clip(self._lean + seconds * (-EASING if self._opened else LEANING * lag * radius), 0, LEAN)
+        )
         at_end = not self._opened and self._angle(self._clock) == self._goal
         wanted = 0.0 if at_end else float(np.interp(lag, WAITING, (1, 0)))
         self._pace += float(np.clip(wanted - self._pace, -seconds / RAMP, seconds / RAMP))

@@ -129,7 +129,9 @@ class SimDriver(Driver):
             self._due = self._draw(action.skill)
         for faults in (self._armed, self._due):
             for fault in faults:
-                if fault.skill == action.skill and (starting if isinstance(fault, Silent) else fraction >= fault.fraction):
+                if fault.skill == action.skill and (
+                    starting if isinstance(fault, Silent) else fraction >= fault.fraction
+                ):
                     faults.remove(fault)
                     return self._strike(fault, fraction)
         return SkillStatus(fraction=fraction)

@@ -6,7 +6,7 @@ import mujoco
 import numpy as np
 
 from drivers.sim.bodies import Bodies
-from drivers.sim.build import arm_bit
+from drivers.sim.build import FIRM, PADDED, arm_bit
 from drivers.sim.geoms import quat_wxyz_of
 from drivers.sim.servo import Servo
 from planner.model.pose import Array, Pose, invert
@@ -103,7 +103,9 @@ class SimHand:
                 squeezes[name][int(across > 0)] += abs(across) * (abs(across) > np.linalg.norm(touch.force) / 2)
         jointed = self._bodies.joints()
         firmness = {name: sides.max() if name in jointed else sides.min() for name, sides in squeezes.items()}
-        return max((name for name in firmness if firmness[name] >= LEAST_SQUEEZE), key=firmness.__getitem__, default=None)
+        return max(
+            (name for name in firmness if firmness[name] >= LEAST_SQUEEZE), key=firmness.__getitem__, default=None
+        )
 
     def _within_reach(self) -> str | None:
         model, data = self._bodies.model, self._bodies.data
@@ -129,5 +131,7 @@ class SimHand:
         tool_tform_object = invert(self.world_tform_tool) @ self._bodies.pose(name)
         weld.data[:10] = (*invert(tool_tform_object)[:3, 3], 0, 0, 0, *quat_wxyz_of(tool_tform_object))
         model.body_gravcomp[self._bodies.ids[name]] = active
-        accepted = model.geom_conaffinity[self._bodies.geoms(name)]
+        geoms = self._bodies.geoms(name)
+        model.geom_solimp[geoms], model.geom_priority[geoms] = PADDED if active else FIRM["solimp"], active
+        accepted = model.geom_conaffinity[geoms]
         accepted[:] = accepted & ~self._bit if active else accepted | self._bit

@@ -114,9 +114,10 @@ class Servo:
         ends[:, spent] = (q + np.sign(error) * self._slack)[spent]
         data.act[:count], data.ctrl[:count] = ends[0], (ends[1] - ends[0]) / seconds
         acceleration, inertial = np.zeros((2, self._model.nv))
-        acceleration[self.dofs] = np.where(spent & (self._model.actuator_gainprm[:count, 0] > 0), 0, (last_speed - first_speed) / seconds)
+        stalled = spent & (self._model.actuator_gainprm[:count, 0] > 0)
+        acceleration[self.dofs] = np.where(stalled, 0, (last_speed - first_speed) / seconds)
         mujoco.mj_mulM(self._model, data, inertial, acceleration)
-        data.qfrc_applied[self.dofs] = inertial[self.dofs]
+        data.qfrc_applied[self.dofs] = (inertial + data.qfrc_bias - data.qfrc_gravcomp)[self.dofs]
 
     def shifts(self, arm: str) -> tuple[Array, Array]:
         """The tool's position Jacobian, and the joint motion that moves it a metre along each axis without turning it."""

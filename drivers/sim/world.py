@@ -77,7 +77,9 @@ class World:
         velocities[self.servo.columns] = self.data.qvel[self.servo.dofs]
         return velocities
 
-    def follow(self, trajectory: Trajectory, start: float | None = None, stiffness: Mapping[str, float] | None = None) -> None:
+    def follow(
+        self, trajectory: Trajectory, start: float | None = None, stiffness: Mapping[str, float] | None = None
+    ) -> None:
         """Track a trajectory from `start`, by default now. Each arm in `stiffness` yields, at those newtons a metre."""
         self.servo.follow(self.time if start is None else start, trajectory, stiffness or {})
 
@@ -145,7 +147,9 @@ class World:
             state, name = self.state(), fact.args[0]
             joint = state.scene[name].joint if isinstance(spatial, Travelled) else None
             if not isinstance(spatial, Travelled) or joint is None or state.placements[name].joint is None:
-                raise ValueError(f"{fact} follows from where things are, and no joint can make it {str(value).lower()}.")
+                raise ValueError(
+                    f"{fact} follows from where things are, and no joint can make it {str(value).lower()}."
+                )
             middle = (max(spatial.at_least, 0) + min(spatial.at_most, 1)) / 2
             options = (state.turned(name, part * joint.limit) for part in (0.0, 1.0, middle))
             self.arrange(next((option for option in options if spatial.holds(option, fact.args) == value), state))

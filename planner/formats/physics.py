@@ -110,7 +110,9 @@ class SimulationSection(Section):
     mishaps: tuple[MishapSection, ...] = ()
 
 
-def read_physics(at: Place, scene: Scene, domain: Domain, problem: Problem, observers: Mapping[str, Observer]) -> Physics:
+def read_physics(
+    at: Place, scene: Scene, domain: Domain, problem: Problem, observers: Mapping[str, Observer]
+) -> Physics:
     """`at` is the section's place. Problems are reported there, and whatever has one is left out."""
     section = at.parse(SimulationSection, {}) or SimulationSection()
     reader = _Reader(section, scene, domain, problem, observers)
@@ -149,7 +151,12 @@ class _Reader:
     """Checks the names in the section's rules."""
 
     def __init__(
-        self, section: SimulationSection, scene: Scene, domain: Domain, problem: Problem, observers: Mapping[str, Observer]
+        self,
+        section: SimulationSection,
+        scene: Scene,
+        domain: Domain,
+        problem: Problem,
+        observers: Mapping[str, Observer],
     ) -> None:
         self.quantities, self.scene = section.quantities, scene
         self.domain, self.problem, self.observers = domain, problem, observers

@@ -33,7 +33,9 @@ class Quantity:
     @property
     def centres(self) -> Array:
         """Of the cells, in the patch's frame: shape (*cells, 3)."""
-        x, y = (((np.arange(count) + 0.5) / count - 0.5) * side for count, side in zip(self.cells, self.size, strict=True))
+        x, y = (
+            ((np.arange(count) + 0.5) / count - 0.5) * side for count, side in zip(self.cells, self.size, strict=True)
+        )
         return np.stack(np.broadcast_arrays(x[:, None], y, 0.0), -1)
 
 
