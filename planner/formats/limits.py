@@ -5,7 +5,7 @@ TEXT_BYTES = 1_000_000
 TABLE_BYTES = 20_000_000
 XML_BYTES = 20_000_000
 XML_ELEMENTS = 300_000
-MESH_BYTES = 100_000_000
+MESH_BYTES = 50_000_000
 NESTING = 40
 YAML_VALUES = 500_000
 """Counted with every alias written out."""
@@ -13,7 +13,7 @@ LINKS = 1_000
 OBJECTS = 2_000
 PARENTS = 100
 """The longest chain of objects that stand on each other."""
-TRIANGLES = 2_000_000
+TRIANGLES = 3_000_000
 """In all the meshes of a project together."""
 MAP_CELLS = 25_000_000
 MAP_BOXES = 20_000
@@ -22,3 +22,5 @@ SPATIAL_FACTS = 1_000_000
 MAGNITUDE = 1e9
 """The largest number in a file, but for a joint's limit."""
 MESSAGES = 200
+XACRO_SECONDS = 20
+XACRO_BYTES = 900_000_000

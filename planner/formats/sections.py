@@ -33,6 +33,8 @@ class Section(BaseModel):
     )
     words: ClassVar[dict[str, dict[str, Any]]] = {}
     """Single words that may stand for the whole section, and what each means."""
+    shorthand: ClassVar[str] = ""
+    """The key whose value may stand for the whole section."""
 
     @model_validator(mode="before")
     @classmethod
@@ -43,6 +45,8 @@ class Section(BaseModel):
                 others = "".join(f", {{{key}: ...}}" for key in keys if key not in cls.words)
                 raise ValueError(f"{quoted(data)} is unknown; {choices(data, cls.words, 'words')}{others}")
             return cls.words[data]
+        if isinstance(data, str) and cls.shorthand:
+            return {cls.shorthand: data}
         if not isinstance(data, Keyed) or info.context is None:
             return data
         known = {key: value for key, value in data.items() if key in keys}
@@ -58,10 +62,10 @@ class Section(BaseModel):
     @classmethod
     def __get_pydantic_json_schema__(cls, core_schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
         schema = handler(core_schema)
-        if cls.words and "anyOf" not in (body := handler.resolve_ref_schema(schema)):
+        if (cls.words or cls.shorthand) and "anyOf" not in (body := handler.resolve_ref_schema(schema)):
             mapping = dict(body)
             body.clear()
-            body["anyOf"] = [{"enum": list(cls.words)}, mapping]
+            body["anyOf"] = [{"enum": list(cls.words)} if cls.words else mapping["properties"][cls.shorthand], mapping]
         return schema
 
 
@@ -89,6 +93,10 @@ def _rising(pair: tuple[float, float]) -> tuple[float, float]:
     if pair[0] > pair[1]:
         raise ValueError(f"a range is [lowest, highest], so write [{pair[1]:g}, {pair[0]:g}]")
     return pair
+
+
+def _twice(data: Any) -> Any:
+    return [data, data] if isinstance(data, str | int | float) else data
 
 
 def _unit(vector: tuple[float, ...]) -> tuple[float, ...]:
@@ -130,6 +138,8 @@ Fraction = Annotated[float, Field(ge=0, le=1)]
 Triple = tuple[Number, Number, Number]
 Direction = Annotated[Triple, AfterValidator(_unit)]
 Range = Annotated[tuple[Number, Number], AfterValidator(_rising)]
+Span = Annotated[Range, BeforeValidator(_twice, json_schema_input_type=float | tuple[float, float])]
+"""A range, or one number."""
 Quaternion = Annotated[tuple[Number, Number, Number, Number], AfterValidator(_quaternion)]
 Text = Annotated[str, AfterValidator(_text)]
 Name = Annotated[str, AfterValidator(_name)]

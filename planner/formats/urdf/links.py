@@ -2,9 +2,12 @@
 
 import numpy as np
 
+from planner.formats.assets import Assets
 from planner.formats.elements import Element
-from planner.formats.report import Report, choices
+from planner.formats.report import choices
 from planner.formats.urdf.joints import origin
+from planner.formats.urdf.packages import Packages
+from planner.model.diagnostics import InputError
 from planner.model.robot import Inertia, Link
 from planner.model.shapes import GREY, Box, Capsule, Colour, Cylinder, Geom, Shape, Sphere
 
@@ -12,8 +15,8 @@ SHAPES = ("box", "sphere", "cylinder", "capsule", "mesh")
 
 
 class LinkReader:
-    def __init__(self, robot: Element, report: Report) -> None:
-        self.report = report
+    def __init__(self, robot: Element, packages: Packages, assets: Assets) -> None:
+        self.packages, self.assets, self.report = packages, assets, assets.report
         inline = [m for link in robot.all("link") for visual in link.all("visual") for m in visual.all("material")]
         self.materials = {
             material.attributes.get("name"): material
@@ -36,7 +39,27 @@ class LinkReader:
         geometry = element.required("geometry")
         if len(geometry.children) != 1:
             raise geometry.refusal(f"<geometry> needs exactly one of {', '.join(SHAPES)}")
-        return [Geom(_primitive(geometry.children[0]), origin(element), self._colour(element) or GREY)]
+        shape, at, colour = geometry.children[0], origin(element), self._colour(element)
+        if shape.tag != "mesh":
+            return [Geom(_primitive(shape), at, colour or GREY)]
+        one_factor = len(shape.attributes.get("scale", "").split()) == 1
+        scale = shape.numbers("scale", 1) * 3 if one_factor else shape.vector("scale", (1, 1, 1))
+        try:
+            path = self.packages.locate(shape.text("filename"), shape)
+            if element.tag == "visual":
+                return [Geom(mesh, at, own or colour or GREY) for mesh, own in self.assets.pieces(path, scale)]
+            mesh = self.assets.mesh(path, scale)
+        except InputError as error:
+            found = error.diagnostics[0]
+            cause = found.message if found.file == shape.file else str(found)
+            if element.tag != "visual":
+                raise shape.refusal(cause) from None
+            self.report.warn(shape.file, shape.line, f"this visual is not drawn: {cause}")
+            return []
+        if (size := np.ptp(mesh.vertices, axis=0).max()) > 10:
+            hint = 'if it is in millimetres, add scale="0.001 0.001 0.001"'
+            self.report.warn(shape.file, shape.line, f"{path.name} is {size:.0f} m across; {hint}")
+        return [Geom(mesh, at, colour or GREY)]
 
     def _colour(self, element: Element) -> Colour | None:
         material = element.optional("material")

@@ -1,0 +1,125 @@
+"""STL, OBJ, DAE, PLY and GLB files as triangles in metres."""
+
+import io
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from planner.formats import limits
+from planner.formats.elements import Element, parse_xml
+from planner.formats.report import refusal
+from planner.model.diagnostics import InputError
+from planner.model.pose import apply
+from planner.model.shapes import Colour, Mesh
+
+Piece: TypeAlias = tuple[Mesh, Colour | None]
+KINDS = ("stl", "obj", "dae", "ply", "glb")
+
+
+def read_mesh(path: Path, data: bytes, room: int) -> list[Piece]:
+    """One mesh for each colour, of at most `room` triangles in all. As in ROS, a DAE's up axis is not applied."""
+    if (kind := path.suffix.lower()[1:]) not in KINDS:
+        raise refusal(path, 0, f"is no mesh file that can be read; convert it to {', '.join(KINDS)}")
+    if data.startswith(b"version https://git-lfs"):
+        raise refusal(path, 0, "is a Git LFS pointer, not the mesh; fetch it with: git lfs pull")
+    by_colour = defaultdict[Colour | None, list[Mesh]](list)
+    try:
+        for mesh, colour in _collada(path, data) if kind == "dae" else _other(path, data, kind):
+            if (room := room - len(mesh.faces)) < 0:
+                raise refusal(path, 0, f"brings the triangles to more than {limits.TRIANGLES:,}, which is the limit")
+            if len(mesh.faces):
+                by_colour[colour].append(_welded(mesh))
+    except InputError:
+        raise
+    except Exception as error:  # The libraries raise anything at all on a damaged file.
+        raise refusal(path, 0, f"cannot be read as {kind.upper()}: {str(error)[:200]}") from None
+    pieces = [(joined(meshes), colour) for colour, meshes in by_colour.items()]
+    if not pieces:
+        raise refusal(path, 0, "has no triangles; it may be damaged or cut short")
+    if not all((np.abs(mesh.vertices) <= limits.MAGNITUDE).all() for mesh, _ in pieces):
+        raise refusal(path, 0, "has a vertex that is not a finite number")
+    return pieces
+
+
+def joined(meshes: Sequence[Mesh]) -> Mesh:
+    if len(meshes) == 1:
+        return meshes[0]
+    starts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes)])
+    faces = [mesh.faces + start for mesh, start in zip(meshes, starts, strict=False)]
+    return Mesh(np.concatenate([mesh.vertices for mesh in meshes]), np.concatenate(faces))
+
+
+def _welded(mesh: Mesh) -> Mesh:
+    """With each point stored once, and none that no triangle uses."""
+    corners = mesh.vertices[mesh.faces.ravel()] + 0.0
+    order = np.lexsort(corners.T)
+    ordered = corners[order]
+    new = np.concatenate([[True], (ordered[1:] != ordered[:-1]).any(1)])
+    faces = np.empty(len(corners), np.int64)
+    faces[order] = np.cumsum(new) - 1
+    return Mesh(ordered[new], faces.reshape(-1, 3))
+
+
+def _placed(vertices: Any, faces: Any, matrix: Any) -> Mesh:
+    faces = np.asarray(faces, np.int64)
+    return Mesh(apply(np.asarray(matrix, float), vertices), faces[:, ::-1] if np.linalg.det(matrix) < 0 else faces)
+
+
+def _other(path: Path, data: bytes, kind: str) -> Iterator[Piece]:
+    import trimesh
+
+    logging.getLogger("trimesh").setLevel(logging.ERROR)
+    resolver = trimesh.resolvers.FilePathResolver(str(path))
+    scene = trimesh.load_scene(io.BytesIO(data), file_type=kind, resolver=resolver, process=False)
+    for node in scene.graph.nodes_geometry:
+        matrix, name = scene.graph[node]
+        if isinstance(geometry := scene.geometry[name], trimesh.Trimesh):
+            material = getattr(geometry.visual, "material", None)
+            plain = material is None or getattr(material, "name", None) in (None, "material_0")
+            colour = None if plain or material is None else _colour(material.main_color / 255)
+            yield _placed(geometry.vertices, geometry.faces, matrix), colour
+
+
+def _collada(path: Path, data: bytes) -> Iterator[Piece]:
+    import collada
+
+    _check_instances(parse_xml(data, path))
+    # A missing texture or material is no reason to refuse the shape; a missing piece of the shape is.
+    document = collada.Collada(io.BytesIO(data), ignore=[collada.DaeError])
+    if len(document.geometries) < len(document.xmlnode.findall(".//{*}geometry/{*}mesh")):
+        raise refusal(path, 0, f"has a geometry that cannot be read: {document.errors[-1]}")
+    metres = np.diag([document.assetInfo.unitmeter or 1.0] * 3 + [1.0])
+    for bound in (document.scene or document.scenes[0]).objects("geometry"):
+        for primitive in bound.primitives():
+            triangles = primitive.triangleset() if hasattr(primitive, "triangleset") else primitive
+            if isinstance(triangles, collada.triangleset.BoundTriangleSet) and len(triangles):
+                diffuse = getattr(getattr(triangles.material, "effect", None), "diffuse", None)
+                faces = triangles.vertex_index[:, :: 1 if np.linalg.det(bound.matrix) > 0 else -1]
+                yield _placed(triangles.vertex, faces, metres), _colour(diffuse) if isinstance(diffuse, tuple) else None
+
+
+def _check_instances(root: Element) -> None:
+    """Nodes that repeat each other can stand for billions, in a small file."""
+    nodes: dict[str, Element] = {}
+    waiting = [root]
+    while waiting:
+        element = waiting.pop()
+        nodes[f"#{element.attributes.get('id')}"] = element
+        waiting += element.children
+    waiting, count = root.all("library_visual_scenes"), 0
+    while waiting:
+        element = waiting.pop()
+        waiting += element.children
+        if element.tag == "instance_node" and (target := nodes.get(element.attributes.get("url", ""))):
+            waiting.append(target)
+        if (count := count + 1) > limits.XML_ELEMENTS:
+            raise element.refusal(f"its nodes repeat to more than {limits.XML_ELEMENTS:,} elements, which is the limit")
+
+
+def _colour(values: Any) -> Colour:
+    red, green, blue = np.clip(values[:3], 0, 1).tolist()
+    return red, green, blue, 1.0

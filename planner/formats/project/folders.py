@@ -1,0 +1,59 @@
+"""Where projects, and the files that they name, are found."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+import resources
+from planner.formats.place import Place
+from planner.formats.report import choices, refusal
+
+PROJECT_FILE, DOMAIN_FILE, PROBLEM_FILE = "project.yaml", "domain.pddl", "problem.pddl"
+RESOURCES = Path(resources.__file__).resolve().parent
+BUNDLED = "bundled:"
+
+
+def bundled_projects() -> Mapping[str, Path]:
+    return {file.parent.name: file.parent for file in sorted(RESOURCES.glob(f"projects/*/{PROJECT_FILE}"))}
+
+
+def is_bundled(folder: Path | str) -> bool:
+    return Path(folder).resolve() in bundled_projects().values()
+
+
+def find_project(name: Path | str) -> Path:
+    """The folder meant by a path to a project or to its project.yaml, or else by a bundled project's name."""
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 - Path.expanduser raises on an unknown user
+    folder = path.parent if path.name == PROJECT_FILE else path
+    if os.path.exists(folder / PROJECT_FILE):  # noqa: PTH110 - Path.exists raises on a name that is too long
+        return folder.resolve()
+    bundled = bundled_projects()
+    if str(name) in bundled:
+        return bundled[str(name)]
+    if os.path.isdir(folder):  # noqa: PTH112
+        raise refusal(folder, 0, f"this folder has no {PROJECT_FILE}; start one with: tasp new DIR --from PROJECT")
+    raise refusal(name, 0, f"is neither a project folder nor a bundled project; {choices(name, bundled, 'projects')}")
+
+
+def existing_file(name: str, at: Place) -> Path:
+    """The file that a project names at this place, from the project's folder."""
+    if name.startswith(BUNDLED):
+        robots = {file.name: file for file in (RESOURCES / "robots").glob("*.?rdf")}
+        if (short := name.removeprefix(BUNDLED)) not in robots:
+            raise at.refusal(f"there is no bundled file {short!r}; {choices(short, robots, 'files')}")
+        return robots[short]
+    path = at.file.parent / os.path.expanduser(name.replace("\\", "/"))  # noqa: PTH111
+    if not os.path.isfile(path):  # noqa: PTH113
+        similar = [other.name for other in path.parent.glob("*") if other.suffix.lower() == path.suffix.lower()]
+        raise at.refusal(f"there is no file {path}" + f"; {choices(path.name, similar, 'files')}" * bool(similar))
+    return path
+
+
+def check_function(source: str, at: Place) -> None:
+    """`file.py:function` must name a file that exists. Anything else is an entry point, found when it is used."""
+    file, _, function = source.rpartition(":")
+    if source.endswith(".py") or (file.endswith(".py") and not function.isidentifier()):
+        at.error(f"name the function too, as {file or source}:FUNCTION")
+    elif file.endswith(".py"):
+        with at.report.gathering():
+            existing_file(file, at)
