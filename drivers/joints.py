@@ -7,9 +7,7 @@ import numpy as np
 from drivers.interface import Measurement, Tolerances
 from planner.model.pose import Array
 from planner.model.robot import JointKind, Robot
-
-SPEED, ACCELERATION = 1.0, 2.0
-"""For a joint whose robot gives no limit."""
+from planner.motion.timing import SLIDING_LIMITS, TURNING_LIMITS
 
 
 class Joints:
@@ -24,8 +22,9 @@ class Joints:
         self.of_base = np.array([robot.base is not None and joint.name in robot.base.joints for joint in variables])
         self.endless = np.array([joint.kind is JointKind.CONTINUOUS for joint in variables])
         self.lower, self.upper = np.array([(joint.lower, joint.upper) for joint in variables]).T
-        self.speed = np.nan_to_num([joint.velocity for joint in variables], posinf=SPEED)
-        self.acceleration = np.nan_to_num([joint.acceleration for joint in variables], posinf=ACCELERATION)
+        given = np.array([(joint.velocity, joint.acceleration) for joint in variables])
+        usual = [SLIDING_LIMITS if joint.kind is JointKind.PRISMATIC else TURNING_LIMITS for joint in variables]
+        self.speed, self.acceleration = np.where((given > 0) & np.isfinite(given), given, usual).T
 
     def among(self, names: tuple[str, ...]) -> tuple[str, ...]:
         """Those that are driven."""

@@ -29,8 +29,8 @@ def merge(believed: WorldState, measurement: Measurement) -> WorldState:
     seen = measurement.poses.keys() | measurement.joints.keys()
     for name in sorted(filter(seen.__contains__, state.placements), key=lambda name: _depth(believed, name)):
         state = _sighted(state, name, measurement.poses.get(name), measurement.joints.get(name))
-    for arm, hand in measurement.hands.items():
-        state = _felt(state, arm, hand, measurement)
+    for arm in state.robot.arms:
+        state = _felt(state, arm, measurement.hands.get(arm, Hand()), measurement)
     return state
 
 

@@ -1,0 +1,5 @@
+(define (problem rig)
+  (:domain rig)
+  (:objects block - item)
+  (:init)
+  (:goal (holding block)))

@@ -1,0 +1,333 @@
+import os
+import sys
+import textwrap
+from dataclasses import replace
+
+import numpy as np
+import onnx
+import pytest
+
+from drivers.interface import Capabilities, Hand, Progress, SkillStatus
+from drivers.jobs import Cause, Halt, Measured, Mode, Native, Outcome
+from drivers.policies.learned import WIDTH, decode, encode
+from drivers.sim import SimDriver
+from planner.model.pose import pose, translation
+from planner.model.shapes import Box, Geom
+from planner.model.skill import Policy, PolicyKind
+from tests.drivers.bench import PATIENCE, Bench, end, eventually, fingers, job, policy_job, reach, tool, with_skill
+
+PRESS = (0.0, 0.0, -10.0)
+
+
+def block_on_table(bench):
+    """The hand holds the block, which stands on the table."""
+    down = reach(bench.state, (0.55, 0.5, 0.07))
+    return bench.run(job(down, fingers(end(down), True, "block"))).state
+
+
+def pressing(bench):
+    return np.array([measurement.hands["left"].force[2] for measurement in bench.measurements])
+
+
+def test_playback_yields_to_what_it_meets_and_ends_unloaded():
+    with Bench(with_skill(policy=Policy(PolicyKind.PLAYBACK, stiffness=1000))) as bench:
+        into = reach(block_on_table(bench), (0.55, 0.5, 0.05), 1.0)
+        bench.reports.clear()
+        assert bench.run(policy_job(into)).outcome is Outcome.DONE
+        assert pressing(bench)[-1] == pytest.approx(1000 * 0.02, abs=3)
+        assert all(segment.stiffness == {"left": 1000} for segment in bench.segments[:-1])
+        for segment in bench.segments:
+            assert tool(bench.state.at(segment.trajectory.positions[-1]))[2] > 0.062
+
+
+def test_playback_works_the_fingers_between_its_motions():
+    with Bench(with_skill(policy=Policy(PolicyKind.PLAYBACK))) as bench:
+        down = reach(bench.state, (0.55, 0.5, 0.07), 1.5)
+        close = fingers(end(down), True, "block")
+        result = bench.run(policy_job(down, close, reach(end(close), (0.5, 0.4, 0.2), 1.5)))
+        assert result.outcome is Outcome.DONE and result.state.held_by("left") == "block"
+        assert bench.truth().pose("block")[:3, 3] == pytest.approx((0.5, 0.4, 0.17), abs=0.005)
+
+
+class Numb(SimDriver):
+    def measure(self):
+        measurement = super().measure()
+        return replace(measurement, hands={arm: Hand(None, h.holding, h.busy) for arm, h in measurement.hands.items()})
+
+
+@pytest.mark.parametrize("driver", [SimDriver, Numb])
+def test_too_much_force_halts_with_or_without_a_sensor(driver):
+    with Bench(with_skill(policy=Policy(PolicyKind.PLAYBACK, stiffness=2000, force_limit=30)), driver) as bench:
+        result = bench.run(policy_job(reach(block_on_table(bench), (0.55, 0.5, 0.03), 2.0)))
+        assert (result.outcome, result.cause) == (Outcome.HALTED, Cause.FORCE) and "30 N" in result.message
+        assert 0.3 < result.fraction < 0.55
+
+
+@pytest.mark.parametrize(("error", "speed"), [(0.0, 1.0), (0.012, 1.0), (-0.008, 0.5)])
+def test_force_holds_ten_newtons_on_a_surface_that_is_not_where_it_was_thought(error, speed):
+    with Bench(with_skill(policy=Policy(PolicyKind.FORCE))) as bench:
+        held = bench.run(job(reach(block_on_table(bench), (0.55, 0.5, 0.1)))).state
+        down = reach(held, (0.55, 0.5, 0.07 + error), 1.0)
+        stroke = reach(end(down), (0.55, 0.3, 0.074 + error), 2.0, force=PRESS)
+        bench.thread.set_speed(speed)
+        bench.reports.clear()
+        assert bench.run(policy_job(down, stroke, reach(end(stroke), (0.55, 0.3, 0.1), 1.0))).outcome is Outcome.DONE
+        along = np.array([tool(held.at(measurement.q))[1] for measurement in bench.measurements])
+        forces = pressing(bench)[(along < 0.495) & (along > 0.31)]
+        assert len(forces) > 20 and np.abs(forces - 10).max() < 1.5 and abs(forces.mean() - 10) < 0.5
+        assert abs(pressing(bench)[-1]) < 0.5
+
+
+def test_a_sender_that_dies_while_pressing_leaves_the_arm_still_and_unloaded():
+    with Bench(with_skill(policy=Policy(PolicyKind.FORCE))) as bench:
+        stroke, left = reach(block_on_table(bench), (0.55, 0.3, 0.07), 2.0, force=PRESS), []
+
+        def die():
+            left.append(bench.driver.measure())
+            for _ in range(round(1.5 / bench.driver.period)):
+                bench.driver.wait(bench.driver.period, None)
+            left.append(bench.driver.measure())
+            bench.thread.stop()
+
+        bench.at(0.5, die)
+        bench.run(policy_job(stroke))
+        assert left[0].hands["left"].force[2] == pytest.approx(10, abs=1)
+        assert abs(left[1].hands["left"].force[2]) < 1.5 and np.abs(left[1].velocities).max() < 0.02
+
+
+def test_force_fails_where_there_is_nothing_to_press_on():
+    with Bench(with_skill(policy=Policy(PolicyKind.FORCE))) as bench:
+        result = bench.run(policy_job(reach(bench.state, (0.55, 0.3, 0.3), 2.0, force=PRESS)))
+        assert (result.outcome, result.cause) == (Outcome.FAILED, Cause.SKILL) and "no surface" in result.message
+
+
+class Waving(SimDriver):
+    """With a native skill that takes a second."""
+
+    capabilities = Capabilities(native=frozenset(["wave"]))
+    last = Progress.DONE
+
+    def start_native(self, name, step, options):
+        self.began = self.now()
+
+    def native_status(self):
+        part = self.now() - self.began
+        return SkillStatus(Progress.RUNNING if part < 1 else self.last, min(part, 1), "It stalled.")
+
+
+@pytest.mark.parametrize(
+    ("last", "outcome", "cause"),
+    [
+        (Progress.DONE, Outcome.DONE, None),
+        (Progress.FAILED, Outcome.FAILED, Cause.SKILL),
+        (Progress.RUNNING, Outcome.HALTED, Cause.TIMEOUT),
+    ],
+)
+def test_a_native_skill_ends_as_the_robot_says_or_at_its_time_limit(last, outcome, cause):
+    with Bench(with_skill(policy=Policy(PolicyKind.NATIVE, source="wave", timeout=2)), Waving) as bench:
+        bench.driver.last = last
+        bench.thread.set_speed(0.1)
+        result = bench.run(policy_job(reach(bench.state, (0.55, 0.3, 0.3))))
+        assert (result.outcome, result.cause) == (outcome, cause) and bench.driver.now() < 2.5
+        assert bench.commands[0] == Native("wave", result.job.step.action) and not bench.segments
+
+
+def test_pause_stops_a_native_skill():
+    with Bench(with_skill(policy=Policy(PolicyKind.NATIVE, source="wave")), Waving) as bench:
+        bench.at(0.5, bench.thread.pause)
+        result = bench.run(policy_job(reach(bench.state, (0.55, 0.3, 0.3))))
+        assert result.outcome is Outcome.STOPPED and "cannot be paused" in result.message
+
+
+def linear_network(file, weights, bias):
+    """actions = observation @ weights + bias."""
+    helper, floats = onnx.helper, onnx.TensorProto.FLOAT
+    constants = {"w": np.float32(weights), "b": np.float32(bias), "shape": np.array([1, -1, WIDTH])}
+    graph = helper.make_graph(
+        [
+            helper.make_node("Gemm", ["seen", "w", "b"], ["flat"]),
+            helper.make_node("Reshape", ["flat", "shape"], ["out"]),
+        ],
+        "linear",
+        [helper.make_tensor_value_info("seen", floats, [1, len(weights)])],
+        [helper.make_tensor_value_info("out", floats, None)],
+        [onnx.numpy_helper.from_array(value, name) for name, value in constants.items()],
+    )
+    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), file)
+
+
+def run_network(folder, weights, bias, speed=1.0):
+    linear_network(folder / "net.onnx", weights, bias)
+    with Bench(with_skill(folder, policy=Policy(PolicyKind.LEARNED, source="net.onnx"))) as bench:
+        bench.thread.set_speed(speed)
+        return bench, bench.run(policy_job(reach(bench.state, tool(bench.state) + np.array([0, -0.3, 0]), 3.0)))
+
+
+def sideways(axis=5):
+    """Six actions, each a centimetre further along an axis, and done once the hand's y is below 0.3."""
+    same = np.diag([1.0] * 13 + [0, 0])
+    same[5, 13] = -1
+    bias = np.zeros((6, WIDTH))
+    bias[:, axis], bias[:, 13] = -0.01 * np.arange(1, 7), 0.8
+    return np.tile(same, 6), bias.ravel()
+
+
+def test_a_network_runs_in_closed_loop_until_it_says_that_it_is_done_and_repeats_exactly(tmp_path):
+    (first, result), (second, again) = run_network(tmp_path, *sideways()), run_network(tmp_path, *sideways())
+    assert result.outcome is Outcome.DONE and 0.25 < tool(result.state)[1] < 0.3
+    assert np.array_equal(result.state.q, again.state.q) and len(first.commands) == len(second.commands)
+
+
+def test_a_network_obeys_the_speed(tmp_path):
+    fast, slow = (run_network(tmp_path, *sideways(), speed)[0].driver.now() for speed in (1.0, 0.25))
+    assert 3 < slow / fast < 5
+
+
+def test_a_network_that_strays_is_halted_at_the_corridor(tmp_path):
+    bench, result = run_network(tmp_path, *sideways(axis=4))
+    assert (result.outcome, result.cause) == (Outcome.HALTED, Cause.VOLUME)
+    assert tool(bench.state)[0] - tool(result.state)[0] < 0.06
+
+
+def test_a_network_that_emits_nan_or_has_the_wrong_shape_moves_nothing(tmp_path):
+    weights, bias = sideways()
+    for network, words in (((weights, bias * np.nan), "not a number"), ((weights[:9], bias), "(1, 15)")):
+        bench, result = run_network(tmp_path, *network)
+        assert result.cause is Cause.BAD_ACTION and words in result.message and not bench.segments
+
+
+def test_a_place_survives_encoding():
+    base, hand = np.array([1.0, -2.0, 3.1]), pose((0.1, 0.2, 0.3), (2.0, -1.0, 0.5))
+    move = decode(encode(base, hand, 0, -1))
+    assert np.allclose(move.base, base) and np.allclose(move.hand, hand) and move.close is False
+
+
+def external(folder, body, corridor=0.05, **options):
+    (folder / "lab.py").write_text(
+        "import os, re\n\ndef act(seen, start):\n" + textwrap.indent(textwrap.dedent(body), "    ")
+    )
+    policy = Policy(PolicyKind.EXTERNAL, source="lab.py:act", options={"answer_within": PATIENCE, **options})
+    return with_skill(folder, policy=policy, corridor=corridor)
+
+
+def down(bench, **fields):
+    lower = reach(bench.state, (0.55, 0.5, 0.07), 2.0)
+    return policy_job(lower, fingers(end(lower), True, "block"), objects=("block",), **fields)
+
+
+PICK = """
+    print("chatter that is no part of the protocol")
+    if seen["holding"]:
+        return {"done": True}
+    x, y, z = seen["objects"][start["args"][0]]["xyz"]
+    height = max(seen["hand"]["xyz"][2] - 0.03, z + start["options"]["above"])
+    hand = {"xyz": [x, y, height], "quat_xyzw": seen["hand"]["quat_xyzw"]}
+    return {"actions": [{"hand": hand, "close": seen["hand"]["xyz"][2] - height < 0.003}]}
+"""
+
+
+def test_a_labs_function_picks_the_block(tmp_path):
+    with Bench(external(tmp_path, PICK, above=0.03), trusted=True) as bench:
+        result = bench.run(down(bench))
+        assert result.outcome is Outcome.DONE, result.message
+        assert result.state.held_by("left") == bench.truth().held_by("left") == "block"
+
+
+def test_project_code_does_not_run_until_its_folder_is_trusted(tmp_path):
+    project = external(tmp_path, "return {'done': True}")
+    with (tmp_path / "lab.py").open("a") as file:
+        file.write("\nopen('ran', 'w')\n")
+    for trusted, cause in ((False, Cause.UNTRUSTED), (True, None)):
+        with Bench(project, trusted=trusted) as bench:
+            assert bench.run(down(bench)).cause is cause and (tmp_path / "ran").exists() == trusted
+
+
+def test_a_command_in_a_bare_python_speaks_the_protocol_in_joints(tmp_path):
+    (tmp_path / "serve.py").write_text(
+        "import json, sys\n"
+        "assert json.loads(input())['protocol'] == 1\n"
+        "print(json.dumps({'ready': True}), flush=True)\n"
+        "turn = json.loads(input())['joints']['left_A7'] + 1.0\n"
+        "print(json.dumps({'actions': [{'joints': {'left_A7': turn}}], 'done': True}), flush=True)\n"
+    )
+    policy = Policy(PolicyKind.EXTERNAL, command=(sys.executable, "-I", "-S", "serve.py"))
+    with Bench(with_skill(tmp_path, policy=policy), trusted=True) as bench:
+        result, wrist = bench.run(down(bench)), bench.state.robot.variable_index["left_A7"]
+        assert result.outcome is Outcome.DONE and result.state.q[wrist] == pytest.approx(1.0, abs=0.01)
+        joint = bench.state.robot.variables[wrist]
+        for segment in bench.segments[:-1]:
+            speeds = segment.trajectory.velocities[:, wrist]
+            assert np.abs(speeds).max() <= joint.velocity and abs(speeds[-1]) < 1e-12
+            assert np.abs(np.diff(speeds[:11]) / 0.01).max() <= joint.acceleration * 1.001
+
+
+@pytest.mark.parametrize(
+    ("body", "cause", "words"),
+    [
+        ("raise KeyError('camera')", Cause.CRASHED, "KeyError: 'camera'"),
+        ("os._exit(7)", Cause.CRASHED, "status 7"),
+        ("return {'failed': 'I see no block.'}", Cause.SKILL, "I see no block."),
+        ("return {'actions': [{'base': [0, float('nan'), 0]}]}", Cause.BAD_ACTION, "finite number"),
+        ("return {'action': []}", Cause.BAD_ACTION, "action: Extra inputs"),
+        ("return {'actions': [{'joints': {'right_A1': 1}}]}", Cause.BAD_ACTION, "left_A1"),
+        ("return {'actions': [{'joints': {'left_A1': 1}}]}", Cause.VOLUME, "about to leave"),
+        ("return {}", Cause.TIMEOUT, "did not finish"),
+    ],
+)
+def test_a_broken_policy_moves_nothing_and_is_named(tmp_path, body, cause, words):
+    with Bench(external(tmp_path, body), trusted=True) as bench:
+        result = bench.run(down(bench))
+        assert result.cause is cause and words in result.message and not bench.segments
+        assert bench.thread.mode is Mode.STOPPED
+
+
+def test_a_declared_volume_takes_the_place_of_the_corridor(tmp_path):
+    with Bench(external(tmp_path, PICK, corridor=1.0, above=0.03), trusted=True) as bench:
+        volume = (Geom(Box((0.2, 0.2, 0.2)), translation(tool(bench.state))),)
+        result = bench.run(down(bench, volume=volume))
+        assert result.cause is Cause.VOLUME and "volume" in result.message
+        assert 0.05 < tool(bench.state)[2] - tool(result.state)[2] < 0.12
+
+
+HANG = """
+    if seen["time"] < 0.3:
+        return {"actions": [{"joints": {"left_A7": 1.0}}]}
+    open("pid.new", "w").write(str(os.getpid()))
+    os.rename("pid.new", "pid")
+    re.match("(a*)*b", "a" * 100)  # never returns, and holds its interpreter's lock
+"""
+
+
+def gone(pid):
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return True
+    return False
+
+
+@pytest.mark.parametrize("pace", [None, 1.0])
+def test_stop_works_while_a_policy_hangs_and_the_policy_is_killed(tmp_path, pace):
+    with Bench(external(tmp_path, HANG), trusted=True, pace=pace) as bench:
+        future = bench.thread.submit(down(bench))
+        eventually((tmp_path / "pid").exists)
+        bench.thread.stop()
+        assert future.result(PATIENCE).outcome is Outcome.STOPPED
+        assert bench.segments and bench.only_stops_follow_the_first_stop()
+        eventually(lambda: gone(int((tmp_path / "pid").read_text())))
+
+
+def test_a_policy_that_hangs_is_halted(tmp_path):
+    with Bench(external(tmp_path, HANG, answer_within=0.5), trusted=True) as bench:
+        result = bench.run(down(bench))
+        assert (result.outcome, result.cause) == (Outcome.HALTED, Cause.HUNG) and Halt() in bench.commands
+
+
+def test_a_black_box_can_be_paused_and_resumed(tmp_path):
+    with Bench(external(tmp_path, PICK, above=0.03), trusted=True) as bench:
+        bench.when(lambda report: isinstance(report, Measured) and report.fraction > 0.2, bench.thread.pause)
+        future = bench.thread.submit(down(bench))
+        bench.until(Mode.PAUSED)
+        assert tool(bench.measured())[2] > 0.1
+        bench.thread.resume()
+        assert future.result(PATIENCE).state.held_by("left") == "block"
