@@ -1,12 +1,12 @@
 """What actions need and do, straight from the lifted model. A fact is true, unknown, or else false."""
 
 import math
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from planner.model.facts import Action, Fact, Literal
-from planner.model.pddl import EQUALS, Atom, Domain, Formula, Problem
+from planner.model.pddl import EQUALS, And, Atom, Domain, Formula, Problem
 from planner.symbolic.witness import Binding, Prover, Universe, Witness, bind, real_condition
 
 NOTHING: frozenset[Fact] = frozenset()
@@ -15,6 +15,7 @@ NEVER = Literal(Fact("or"))
 
 # What it takes to come by a literal that is not known to hold.
 _TO_CONFIRM, _TO_ACHIEVE, _FIXED, _ABSURD = 1.0, 1e3, 1e6, 1e9
+_MAX_GUESSES = 1_000
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Link(NamedTuple):
 
 class _GroundEffect(NamedTuple):
     literal: Literal
-    condition: Formula
+    condition: And
     binding: Binding
 
 
@@ -114,25 +115,25 @@ class Logic:
         """Every fact that some outcome of the action can set, in some state."""
         return frozenset(effect.literal.fact for effects in self._ground_effects(action) for effect in effects)
 
-    def schema_outcomes(self, action: Action, true: Set[Fact]) -> list[Outcome]:
-        """One outcome for each of the schema's, even where two do the same in this state."""
-        prover, outcomes = self._knowing(true), []
-        for schema, effects in zip(
-            self.domain.actions[action.skill].outcomes, self._ground_effects(action), strict=True
-        ):
-            values: dict[Fact, bool] = {}
-            for (fact, value), condition, binding in effects:
-                if prover.witness(condition, binding) is not None:
-                    values[fact] = value or values.get(fact, False)
-            outcomes.append(Outcome(schema.probability, tuple(map(Literal._make, values.items()))))
-        return outcomes
-
     def outcomes(self, action: Action, true: Set[Fact]) -> tuple[Outcome, ...]:
         """The distinct ways that the action can end in this state. The first is the schema's likeliest."""
-        alike: dict[frozenset[Literal], list[Outcome]] = {}
-        for outcome in self.schema_outcomes(action, true):
-            alike.setdefault(frozenset(outcome.effects), []).append(outcome)
-        return tuple(Outcome(math.fsum(o.probability for o in group), group[0].effects) for group in alike.values())
+        return tuple(outcome for outcome, _ in self.grouped_outcomes(action, true))
+
+    def grouped_outcomes(self, action: Action, true: Set[Fact]) -> list[tuple[Outcome, list[int]]]:
+        """Each of `outcomes`, with the numbers of the schema's outcomes that come to the same in this state."""
+        prover, schemas = self._knowing(true), self.domain.actions[action.skill].outcomes
+        alike: dict[frozenset, tuple[tuple[Literal, ...], list[int]]] = {}
+        for number, effects in enumerate(self._ground_effects(action)):
+            values: dict[Fact, bool] = {}
+            for (fact, value), condition, binding in effects:
+                if not condition.parts or prover.witness(condition, binding) is not None:
+                    values[fact] = value or values.get(fact, False)
+            literals = tuple(map(Literal._make, values.items()))
+            alike.setdefault(frozenset(literals), (literals, []))[1].append(number)
+        return [
+            (Outcome(math.fsum(schemas[number].probability for number in numbers), literals), numbers)
+            for literals, numbers in alike.values()
+        ]
 
     def apply(self, action: Action, true: Set[Fact], outcome: int = 0) -> frozenset[Fact]:
         """The facts that are true after `outcomes(action, true)[outcome]`. The precondition is not checked."""
@@ -148,33 +149,34 @@ class Logic:
         return _priced(witness)
 
     def first_flaw(
-        self,
-        actions: Sequence[Action],
-        true: Set[Fact],
-        unknown: Set[Fact] = NOTHING,
-        goal: Formula | None = None,
-        *,
-        assume: bool = True,
+        self, actions: Sequence[Action], true: Set[Fact], unknown: Set[Fact] = NOTHING, goal: Formula | None = None
     ) -> Flaw | None:
-        """Where a plan first goes wrong, if each step has its likeliest outcome; None if it reaches the goal.
+        """Where a plan goes wrong, if each step has its likeliest outcome; None if it reaches the goal.
 
-        As in the search, a step may `assume` an unknown fact, which then keeps that value, but the goal may not.
+        As in the search, a step may assume an unknown fact, which then keeps that value, but the goal may not. The
+        flaw is the one that is met under the assumptions that get furthest.
         """
-        true, undecided, unset = frozenset(true) - unknown, set(unknown), set(unknown)
-        for step, action in enumerate(actions):
-            unmet = self.unmet(action, true, undecided)
-            wrong = [lacking for lacking in unmet if lacking.fact not in undecided or _denies(lacking, unmet)]
-            if flaws := tuple(wrong) if assume else unmet:
-                return Flaw(step, action, flaws)
-            true |= {fact for fact, value in unmet if value}
-            undecided -= {fact for fact, _ in unmet}
-            undecided -= {fact for fact, _ in self.relies_on(action, true, undecided)}
-            outcome = self.outcomes(action, true)[0]
-            true = outcome.applied_to(true)
-            unset -= {fact for fact, _ in outcome.effects}
-            undecided &= unset
-        unmet = self.unmet(goal or self.problem.goal, true, unset)
-        return Flaw(len(actions), None, unmet) if unmet else None
+        flaws: list[Flaw] = []
+        guesses = [(0, frozenset(true) - unknown, frozenset(unknown), frozenset(unknown))]
+        while guesses and len(flaws) < _MAX_GUESSES:
+            step, true, undecided, unset = guesses.pop()
+            if step == len(actions):
+                if not (unmet := self.unmet(goal or self.problem.goal, true, unset)):
+                    return None
+                flaws.append(Flaw(step, None, unmet))
+                continue
+            unmet = self.unmet(action := actions[step], true, undecided)
+            if wrong := tuple(literal for literal in unmet if literal.fact not in undecided):
+                flaws.append(Flaw(step, action, wrong))
+            elif doubts := unmet or (undecided and self.relies_on(action, true, undecided)):
+                fact, likely = doubts[0]
+                for value in (not likely, likely):
+                    guesses.append((step, true | {fact} if value else true, undecided - {fact}, unset))
+            else:
+                outcome = self.outcomes(action, true)[0]
+                written = {fact for fact, _ in outcome.effects}
+                guesses.append((step + 1, outcome.applied_to(true), undecided - written, unset - written))
+        return max(flaws, key=lambda flaw: flaw.step)
 
     def links(
         self,
@@ -188,12 +190,12 @@ class Logic:
         """The causal links of a plan, by consumer: the plan works for as long as each literal lasts over its link.
 
         They cover the conditions of effects that the plan needs, or must avoid. Given a choice, they do not lean on
-        the `assumed` facts of the start. `outcomes` are indices into each step's `schema_outcomes`, by default 0.
+        the `assumed` facts of the start. `outcomes` has each step's outcome as `apply` takes it, by default 0.
         """
         steps = []
         for action, outcome in zip(actions, outcomes or [0] * len(actions), strict=True):
-            steps.append((action, self._ground_effects(action)[outcome], self._assuming(true, assumed)))
-            result = self.schema_outcomes(action, true)[outcome]
+            result, numbers = self.grouped_outcomes(action, true)[outcome]
+            steps.append((action, self._ground_effects(action)[numbers[0]], self._assuming(true, assumed)))
             true, assumed = result.applied_to(true), assumed - {fact for fact, _ in result.effects}
         last = self._assuming(true, assumed).witness(goal or self.problem.goal, {})
         needed: dict[Literal, list[int | None]] = {literal: [None] for literal in last or ()}
@@ -240,10 +242,6 @@ class Logic:
 
 def _priced(witness: Witness) -> tuple[Literal, ...]:
     return tuple(literal for literal, price in witness.items() if price)
-
-
-def _denies(literal: Literal, others: Iterable[Literal]) -> bool:
-    return Literal(literal.fact, not literal.value) in others
 
 
 def _regress(effects: Sequence[_GroundEffect], needed: Set[Literal], prover: Prover) -> tuple[list[Literal], Witness]:

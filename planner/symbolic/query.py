@@ -92,9 +92,9 @@ class Query:
                 cost += network.costs[number]
             elif isinstance(flip := self.meaning(operator), Literal):
                 true |= {flip.fact}
-        assumed = self._assumed(actions, outcomes, true) if self.unknown else ((),) * len(actions)
         if any(outcomes):
             outcomes = self._distinct(actions, outcomes, true)
+        assumed = self._assumed(actions, outcomes, true) if self.unknown else ((),) * len(actions)
         return SymbolicResult(status, tuple(actions), assumed, tuple(outcomes), cost, allowance.expansions)
 
     def fewest_flips(self, true: frozenset[Fact], allowance: Allowance) -> tuple[Literal, ...] | None:
@@ -123,7 +123,6 @@ class Query:
         """Numbers the schemas' outcomes as `Logic.outcomes` does, where those that do the same are one."""
         numbers = []
         for action, outcome in zip(actions, outcomes, strict=True):
-            effects = set(self.logic.schema_outcomes(action, true)[outcome].effects)
-            numbers.append([set(other.effects) for other in self.logic.outcomes(action, true)].index(effects))
+            numbers.append([outcome in alike for _, alike in self.logic.grouped_outcomes(action, true)].index(True))
             true = self.logic.apply(action, true, numbers[-1])
         return numbers

@@ -41,7 +41,7 @@ def conjuncts(formula: Formula, value: bool = True) -> Iterator[tuple[Formula, b
         yield formula, value
 
 
-def real_condition(effect: Effect) -> Formula:
+def real_condition(effect: Effect) -> And:
     """An effect's condition, less any test that a fact to delete is true: it ends up false either way."""
     parts = [part if value else Not(part) for part, value in conjuncts(effect.condition)]
     return And(tuple(part for part in parts if effect.value or part != effect.atom))
@@ -165,10 +165,10 @@ class Prover:
             self._unsettled[stratum].append(literal)
             return self._derived[literal]
         members = self._unsettled[stratum] = [literal]
-        changed = any([self._improve(member) for member in members])  # The list grows as it is walked.
+        changed = sum(map(self._improve, members))  # The list grows as it is walked.
         while changed and literal.fact.predicate in self._universe.recursive:
             known = len(members)
-            changed = any([self._improve(member) for member in reversed(members)]) or len(members) > known
+            changed = sum(map(self._improve, reversed(members))) + len(members) - known
         del self._unsettled[stratum]
         return self._derived[literal]
 
@@ -177,7 +177,9 @@ class Prover:
         new = self._join(self._universe.definitions(literal.fact), literal.value, literal.value)
         if literal.value:
             new = min(old, new, key=total)
-        else:  # Witnesses against a fact only grow, so that the sweeps end.
-            new = None if old is None or new is None else old | new
+        elif old is None or new is None:
+            new = None
+        else:
+            new = old | new  # Witnesses against a fact only grow, so that the sweeps end.
         self._derived[literal] = new
         return new != old
