@@ -1,0 +1,36 @@
+# `make run` and `make test` install whatever they need, system libraries included.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PROJECT ?= bimanual-spread
+SCREEN := $(DISPLAY)$(WAYLAND_DISPLAY)
+XVFB := xvfb-run -a -s "-screen 0 2800x1800x24"
+
+.PHONY: run test lint system install
+
+run: install
+ifeq ($(SCREEN),)
+	@echo "There is no display, so $(PROJECT) runs in the terminal, in the simulator."
+	$(BIN)/tasp run $(PROJECT) --approve all
+else
+	$(BIN)/tasp $(PROJECT)
+endif
+
+test: install
+	$(XVFB) $(BIN)/python -m pytest $(PYTEST)
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: $(VENV)/installed
+
+system:
+	@PYTHON=$(PYTHON) scripts/install-system-packages
+
+$(VENV)/installed: pyproject.toml constraints.txt | system
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@
