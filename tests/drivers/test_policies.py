@@ -34,7 +34,7 @@ def test_playback_yields_to_what_it_meets_and_ends_unloaded():
         into = reach(block_on_table(bench), (0.55, 0.5, 0.05), 1.0)
         bench.reports.clear()
         assert bench.run(policy_job(into)).outcome is Outcome.DONE
-        assert pressing(bench)[-1] == pytest.approx(1000 * 0.02, abs=3)
+        assert pressing(bench).max() == pytest.approx(1000 * 0.02, abs=3)
         assert all(segment.stiffness == {"left": 1000} for segment in bench.segments[:-1])
         for segment in bench.segments:
             assert tool(bench.state.at(segment.trajectory.positions[-1]))[2] > 0.062

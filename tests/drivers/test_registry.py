@@ -9,7 +9,12 @@ from drivers.sim import SimDriver
 from planner.model.diagnostics import InputError
 from tests.drivers.bench import rig
 
-OWN = "from drivers.sim import SimDriver\nfrom drivers.interface import Driver\nclass Own(SimDriver): pass\nclass Half(Driver): pass\n"
+OWN = """
+from drivers.interface import Driver
+from drivers.sim import SimDriver
+class Own(SimDriver): pass
+class Half(Driver): pass
+"""
 
 
 @pytest.fixture(autouse=True)
