@@ -103,7 +103,9 @@ def main() -> None:
         started = time.perf_counter()
         result = solve(example, robot, data, args.seed)
         seconds = time.perf_counter() - started
-        results.append({"name": name, "seconds": seconds, "moves": result.plan and moves_of(result.plan, robot, joints)})
+        results.append(
+            {"name": name, "seconds": seconds, "moves": result.plan and moves_of(result.plan, robot, joints)}
+        )
         families[name.split("_")[0]].append((seconds, len(result.plan.steps)) if result.plan else (np.inf, 0))
         if result.plan is None:
             print(f"{name}: {result.explanation}")

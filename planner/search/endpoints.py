@@ -63,8 +63,8 @@ class Effort(NamedTuple):
     tried: int = 0
     """Batches that this stage has already had. Later ones look wider, and choose less greedily."""
     outlook: Outlook = Outlook()
-    hint: Choice | None = None
-    """If set, the only sample."""
+    hints: tuple[Choice, ...] = ()
+    """If there are any, the only samples, the best first."""
 
 
 class Batch(NamedTuple):
@@ -72,6 +72,8 @@ class Batch(NamedTuple):
     tally: Tally
     state: WorldState
     arm: str | None
+    near_misses: tuple[Choice, ...] = ()
+    """Samples that would pass if their blockers were cleared."""
 
 
 def find_endpoint(context: Context, stage: Stage, before: WorldState, effort: Effort) -> Batch:
@@ -82,18 +84,18 @@ def find_endpoint(context: Context, stage: Stage, before: WorldState, effort: Ef
         return Batch(None if q is None else Endpoint(stage, before, state.at(q), state.at(q)), tally, state, None)
     job = Job(context.project, stage.work, state)
     pin = next((pin for pin in context.request.pins if pin.action == stage.work), None)
-    wanted = pin.q if pin else effort.hint.q if effort.hint else None
+    wanted = pin.q if pin else effort.hints[0].q if effort.hints else None
     staging = stage_arms(context, job, effort.tried, wanted, walking=stage.walk is not None)
     if isinstance(staging, Tally):
         return Batch(None, staging, state, state.carrier(job.name(job.skill.hold.object)) if job.skill.hold else None)
     if staging:
         job = Job(context.project, stage.work, state.at(staging[-1][1]))
     if pin:
-        effort = effort._replace(hint=_pinned(job, pin.q))
+        effort = effort._replace(hints=(_pinned(job, pin.q),))
     trial = Trial(context, stage, job, effort)
     found = trial.run()
     if found is None:
-        return Batch(None, trial.tally, job.state, job.arm)
+        return Batch(None, trial.tally, job.state, job.arm, trial.near_misses())
     legs, after, choice = found
     arrived = state.at(place_base(state, state.q, choice.q)) if stage.walk else before
     return Batch(Endpoint(stage, before, after, arrived, staging, job, legs, choice), trial.tally, job.state, job.arm)
@@ -109,22 +111,24 @@ class Trial:
 
     def __init__(self, context: Context, stage: Stage, job: Job, effort: Effort) -> None:
         self.context, self.stage, self.job, self.effort = context, stage, job, effort
-        self.robot, hint = job.state.robot, effort.hint
-        if hint is None:
+        self.robot, hints = job.state.robot, effort.hints
+        self.solutions: dict[int, Array] = {}
+        if not hints:
             self.starts = sample_starts(job, context.rng, BATCH, effort.outlook, context.load)
         else:
-            thickness = np.nan if hint.thickness is None else hint.thickness
-            self.starts = Starts(hint.frame_tform_start[None], np.array([thickness]), np.zeros(1))
+            poses = np.array([hint.frame_tform_start for hint in hints])
+            self.starts = Starts(poses, np.array([hint.thickness for hint in hints], float), np.eye(1, len(hints))[0])
         self.tracks = job.tracks(self.starts.frame_tform_start)
         self.rows = np.arange(len(self.tracks))
         self.q = np.repeat(job.state.q[None], len(self.rows), 0)
-        if hint is not None:
+        hinted = np.array([hint.q for hint in hints])
+        if hints:
             joints = self.robot.indices(self.robot.arms[job.arm].joints)
-            self.q[0, joints] = hint.q[joints]
+            self.q[:, joints] = hinted[:, joints]
         if stage.walk and self.robot.base:
             base = self.robot.indices(self.robot.base.joints)
             hands = self.tracks[:, job.first, :3, 3]
-            self.q[:, base] = sample_stances(job, hands, context.rng) if hint is None else hint.q[base]
+            self.q[:, base] = hinted[:, base] if hints else sample_stances(job, hands, context.rng)
         self.tally = Tally(context, self.tracks[:, job.first], self.q)
 
     def run(self) -> tuple[list[Leg], WorldState, Choice] | None:
@@ -155,6 +159,16 @@ class Trial:
                 return found
         return None
 
+    def near_misses(self) -> tuple[Choice, ...]:
+        blocked = [row for row in self.solutions if not self.tally.hopeless[row]]
+        return tuple(self._choice(row) for row in {self.tally.hits[row].tobytes(): row for row in blocked}.values())
+
+    def _choice(self, row: int) -> Choice:
+        thickness = float(self.starts.thickness[row])
+        return Choice(
+            self.starts.frame_tform_start[row], self.solutions[row], None if np.isnan(thickness) else thickness
+        )
+
     def _check_allowed(self) -> None:
         """The user's bans, a pin's place in the envelope, and the base's stance."""
         job, tally, context = self.job, self.tally, self.context
@@ -162,14 +176,13 @@ class Trial:
             if ban.action == job.action:
                 gaps = np.linalg.norm(self.tracks[:, job.first, :3, 3] - ban.position, axis=1)
                 tally.reject(self.rows[gaps <= ban.radius], Verdict.BANNED)
-        if self.effort.hint and not in_envelope(job, self.effort.hint.frame_tform_start):
-            tally.reject(self.rows, Verdict.OUT_OF_REACH)
+        if self.effort.hints and not in_envelope(job, self.effort.hints[0].frame_tform_start):
+            tally.reject(self.rows[:1], Verdict.OUT_OF_REACH)
         if self.robot.base is None:
             return
-        if (self.effort.hint or not self.stage.walk) and not in_stance(
-            job, self.q[0, self.robot.indices(self.robot.base.joints)]
-        ):
-            tally.reject(self.rows, Verdict.OUT_OF_REACH)
+        if self.effort.hints or not self.stage.walk:
+            standing = in_stance(job, self.q[:, self.robot.indices(self.robot.base.joints)])
+            tally.reject(self.rows[~standing], Verdict.OUT_OF_REACH)
         if self.stage.walk:
             check_stances(context, Job(context.project, self.stage.walk, job.state), self.q, tally)
 
@@ -188,7 +201,7 @@ class Trial:
             return rows, np.zeros(0), np.zeros(0)
         tally.examined[rows] = True
         seeds, joints = self.q[rows], self.robot.indices(self.robot.arms[job.arm].joints)
-        if self.effort.hint is None and (self.effort.tried or self.stage.walk):
+        if not self.effort.hints and (self.effort.tried or self.stage.walk):
             limits = np.clip([(self.robot.variables[i].lower, self.robot.variables[i].upper) for i in joints], -3, 3)
             seeds[::2, joints] = context.rng.uniform(limits[:, 0], limits[:, 1], (len(seeds[::2]), len(joints)))
         q, solved, quality = context.workspace.ik(job.arm, self.tracks[rows, 0], seeds, seed=context.seed(), restarts=3)
@@ -200,6 +213,7 @@ class Trial:
         tally.q[rows] = np.where((solved & tally.clean[rows])[:, None], paths[:, job.first], q)
         tally.reject(rows[~solved], Verdict.PATH_OUT_OF_REACH)
         rows, paths, quality = rows[solved], paths[solved], quality[solved]
+        self.solutions = dict(zip(rows.tolist(), paths[:, 0], strict=True))
         travel = np.linalg.norm(paths[:, 0, joints] - job.state.q[joints], axis=1)
         cost = travel / 4 - quality / quality.max(initial=1e-9) - 8 * self.starts.merit[rows]
         return rows, paths, cost + context.rng.random(len(rows)) * self.effort.tried
@@ -218,8 +232,8 @@ class Trial:
     def _check_in_full(self, row: int, path: Array) -> tuple[list[Leg], WorldState, Choice] | None:
         """Each leg with what is then really held, and both ends with the margin of free motion."""
         job, tally, context, rows = self.job, self.tally, self.context, np.array([row])
-        thickness = None if np.isnan(self.starts.thickness[row]) else float(self.starts.thickness[row])
-        if (unfolded := unfold(job, job.state, path, thickness)) is None:
+        choice = self._choice(row)
+        if (unfolded := unfold(job, job.state, path, choice.thickness)) is None:
             tally.reject(rows, Verdict.PATH_OUT_OF_REACH)
             return None
         legs, after = unfolded
@@ -235,6 +249,4 @@ class Trial:
                 check_pushed(context, job, leg, tally, rows)
         if job.skill.policy.kind.black_box and not job.volume:
             check_corridor(context, job, self.tracks[rows, job.first : job.last + 1], tally, rows)
-        return (
-            (legs, after, Choice(self.starts.frame_tform_start[row], path[0], thickness)) if tally.clean[row] else None
-        )
+        return (legs, after, choice) if tally.clean[row] else None

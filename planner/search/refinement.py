@@ -14,7 +14,7 @@ from planner.model.skill import Resting
 from planner.model.state import WorldState
 from planner.model.trace import Attempted, Backjumped, Samples, Verdict, Work
 from planner.search.context import Context
-from planner.search.endpoints import Effort, Endpoint, Stage, find_endpoint
+from planner.search.endpoints import BATCH, Effort, Endpoint, Stage, find_endpoint
 from planner.search.job import Job, ancestors, changed_by, owner, walks
 from planner.search.motions import NoPath, connect
 from planner.search.sampling import Outlook
@@ -57,14 +57,14 @@ class Memory:
     """What the nodes of one search hand on to each other."""
 
     endpoints: dict[tuple[tuple[Action, ...], WorldState], Endpoint] = field(default_factory=dict)
-    hints: dict[Action, Choice] = field(default_factory=dict)
+    hints: dict[Action, tuple[Choice, ...]] = field(default_factory=dict)
     motions: dict[Action, tuple[Motion, ...]] = field(default_factory=dict)
 
     def remember(self, steps: Sequence[Step]) -> None:
         for step in reversed(steps):
             self.motions[step.action] = step.head + step.policy
             if step.choice:
-                self.hints[step.action] = step.choice
+                self.hints[step.action] = (step.choice,)
 
 
 def stages_of(project: Project, actions: Sequence[Action]) -> list[Stage]:
@@ -117,7 +117,7 @@ class Refinement:
                 return found
             self.memory.endpoints[stage.actions, before] = found
             if found.choice:
-                self.memory.hints[stage.main] = found.choice
+                self.memory.hints[stage.main] = (found.choice,)
             self.chosen.append(found)
         return None
 
@@ -127,12 +127,13 @@ class Refinement:
         if stage.work and (fault := Job(context.project, stage.work, before).fault()):
             failure.fault = fault
             return failure
-        outlook, hint = self._outlook(at), self.memory.hints.get(stage.main)
+        outlook, hints = self._outlook(at), self.memory.hints.get(stage.main)
+        near_misses: list[Choice] = []
         efforts = [Effort(self.redone[at] + tried, outlook) for tried in range(BATCHES * self.level)]
-        for effort in [Effort(hint=hint), *efforts] if hint else efforts:
+        for effort in [Effort(hints=hints), *efforts] if hints else efforts:
             context.check()
             started = time.perf_counter()
-            endpoint, tally, state, arm = find_endpoint(context, stage, before, effort)
+            endpoint, tally, state, arm, missed = find_endpoint(context, stage, before, effort)
             if context.listen or endpoint is None:
                 samples = tally.samples()
                 self._report(stage, stage.main, Work.ENDPOINTS, endpoint is not None, state, arm, samples, started)
@@ -141,6 +142,8 @@ class Refinement:
                 return endpoint
             failure.count(samples)
             failure.blockers |= tally.blockers()
+            near_misses += missed
+        self.memory.hints[stage.main] = tuple(near_misses[-BATCH:])
         self._add_guesses(failure)
         return failure
 

@@ -136,14 +136,14 @@ def sample_stances(job: Job, hands: Array, rng: Generator) -> Array:
     return to_world(job, rng.uniform(low, high, (len(hands), 3)))
 
 
-def in_stance(job: Job, base: Array) -> bool:
-    """Whether the skill may start with the base at this pose in the world."""
+def in_stance(job: Job, base: Array) -> NDArray[np.bool_]:
+    """Whether the skill may start with the base at each of these poses (N, 3) in the world."""
     if job.skill.stance is None and job.nominal.base is None:
-        return True
+        return np.ones(len(base), bool)
     low, high = _stance_bounds(job).T
     off = to_frame(job, base) - (low + high) / 2
-    off[2] = wrapped(off[2])
-    return bool((np.abs(off) <= (high - low) / 2 + STANCE_SLACK).all())
+    off[:, 2] = wrapped(off[:, 2])
+    return (np.abs(off) <= (high - low) / 2 + STANCE_SLACK).all(1)
 
 
 def _stance_bounds(job: Job) -> Array:

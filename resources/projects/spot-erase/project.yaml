@@ -89,7 +89,7 @@ scene:
     surface: {xyz: [0, 0, 0.345], size: [0.36, 0.43]}
   # Its x axis points into the wall.
   board:
-    xyz: [0.75, 0.9, 1.05]
+    xyz: [0.75, 0.9, 0.8]
     rpy: [0, 0, 1.5708]
     shapes:
       - {box: [0.02, 1.3, 0.9], xyz: [0.01, 0, 0], colour: "#fbfbfb"}
