@@ -6,7 +6,6 @@ FOLDER holds robot.urdf, robot.srdf and problems.json. A problem's time runs fro
 its certified path: packing the obstacles, laying out the space, planning and shortening. Each is solved once.
 """
 
-import gc
 import json
 import sys
 import time
@@ -53,7 +52,6 @@ def main(folder, out):
     problems = [(problem["name"], *read_problem(robot, joints, problem)) for problem in data["problems"]]
     warm_up()
     Workspace(robot, {}).space(WorldState(robot, {}, np.zeros(len(robot.variables)), {}), joints, margin=0.0)
-    gc.freeze()
     solved = []
     for name, state, goal in problems:
         began = time.perf_counter()

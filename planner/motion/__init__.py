@@ -1,6 +1,9 @@
 """Collision checks, inverse kinematics, and paths that are planned, shortened, timed and certified.
 
 `q` is always a full configuration, in float64. All results are fixed by their seeds, and budgets count samples.
+
+Shapes are exact, to about a micrometre in single precision, and touching counts as a hit. A mesh is its surface, so
+something wholly inside one does not hit it; no certified motion can get there from outside.
 """
 
 from planner.motion.contacts import Collision, Contacts

@@ -19,7 +19,7 @@ ALWAYS = 0.95
 def work_out_ignored(empty: "Workspace") -> NDArray[np.bool_]:
     """Ignore neighbours, links of one hand, links that nearly always overlap, and those that do with the arms at home.
 
-    Links that merely never met in a sample stay checked. `empty` has no objects, and a copy of the robot, which is spent.
+    Links that merely never met in a sample stay checked. `empty` has no objects, and a throwaway copy of the robot.
     """
     robot, packed = empty.robot, empty.packed
     packed.ignore(_neighbours(robot))

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from planner.model.pose import Array, Pose
 from planner.model.robot import Robot
 from planner.motion.kernels import ik as kernels
+from planner.motion.kernels.solver import solver_bytes
 from planner.motion.packed import pack, pose_stack
 
 SEEDS = 2**63
@@ -13,7 +14,7 @@ SEEDS = 2**63
 
 def _solver(robot: Robot, arm: str) -> tuple[NDArray[np.uint8], int, int]:
     packed, joints = pack(robot), robot.arms[arm].joints
-    memory = np.empty(packed.bytes + kernels.solver_bytes(len(joints)), np.uint8)
+    memory = np.empty(packed.bytes + solver_bytes(len(joints)), np.uint8)
     return memory, packed.group(joints).address, packed.tools[arm]
 
 

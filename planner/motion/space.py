@@ -10,14 +10,14 @@ from planner.model.pose import Array, Pose
 from planner.model.state import WorldState
 from planner.model.trajectory import Trajectory
 from planner.motion.contacts import Collision, Contacts, contacts_in
-from planner.motion.kernels import planning
+from planner.motion.kernels import lattice, planning
 from planner.motion.kernels.layout import keep_upright
 from planner.motion.kernels.queries import find_clearance, first_hit
 from planner.motion.kernels.shorten import SPARE_ROWS
 from planner.motion.kernels.upright import project_upright
 from planner.motion.kinematics import SEEDS
 from planner.motion.packed import PackedGroup, pose_stack
-from planner.motion.timing import CLOSE_BLEND, WIDE_BLEND, time_checked
+from planner.motion.timing import BASE_BLEND, CLOSE_BLEND, WIDE_BLEND, time_checked
 
 if TYPE_CHECKING:
     from planner.motion.workspace import Workspace
@@ -25,9 +25,10 @@ if TYPE_CHECKING:
 Upright = Sequence[tuple[str, float]]
 """Carried objects, each with the largest angle that its z axis may make with the vertical."""
 
-TUNE = np.zeros(64)
-TUNE[:10] = 1.0, 0.0, 0.0, 0.1, 4.0, 1.0, 0, 0.5, 0.5, 0.02
-TUNE[16:23] = 1, 3, 2, 4.5, 1, 3, 2
+OMPL_COST = 20
+"""When OMPL's constrained planner takes over from ours, each of its iterations counts as this many samples."""
+LONGEST_WALK = 4096
+"""Steps of the lattice."""
 
 
 class Space:
@@ -113,15 +114,23 @@ class Space:
         space, first, rows = self.keeping(upright), self._rows(start).reshape(self._q.shape), self._path(goals)
         seed, budget = int(seed) % SEEDS, max(int(budget), 0)
         if planner == "rrt-connect":
-            path = space._connect(first, rows, seed, budget)
-            if path is not None or space is self or not budget:
+            path = space._walk(first, rows, budget) if self.group.is_base and budget else None
+            if path is None:
+                path = space._connect(first, rows, seed, budget)
+            if path is not None or space is self or self.group.is_base or budget < OMPL_COST:
                 return path
+            planner, budget = "ompl", budget // OMPL_COST
         from planner.motion import ompl_planning
 
         return ompl_planning.plan(space, first, rows, seed, budget, planner, constrained=space is not self)
 
     def improve(self, path: Array, *, seed: int, budget: int, upright: Upright = ()) -> Array:
-        """A certified path between the same ends that is shorter, by OMPL's AORRTC; or else `path` itself."""
+        """A certified path between the same ends that is shorter, by OMPL's AORRTC; or else `path` itself.
+
+        A base's path is left alone: a shorter one would walk sideways and brush doorposts.
+        """
+        if self.group.is_base:
+            return path
         from planner.motion import ompl_planning
 
         return ompl_planning.improve(self.keeping(upright), self._path(path), int(seed) % SEEDS, int(budget))
@@ -132,7 +141,7 @@ class Space:
         Corners are blended where that is free. With `durations` (M - 1,), no leg is faster than its entry.
         """
         world = self.keeping(upright)._world
-        blend = WIDE_BLEND if durations is None else CLOSE_BLEND
+        blend = CLOSE_BLEND if durations is not None else BASE_BLEND if self.group.is_base else WIDE_BLEND
         robot, joints = self.workspace.robot, self.group.joints
         return time_checked(robot, joints, path, self._q, durations, blend, lambda q: first_hit(world, q, 0, False)[0])
 
@@ -158,16 +167,24 @@ class Space:
         rows = self._path(path)
         work, out = np.empty((2, len(rows) + SPARE_ROWS, len(self._q)))
         return (
-            out[: planning.shorten_path(self._world, self._q, rows, seed, work, out, TUNE)].copy()
-            if len(rows) > 2
-            else rows
+            out[: planning.shorten_path(self._world, self._q, rows, seed, work, out)].copy() if len(rows) > 2 else rows
         )
 
     def _connect(self, start: Array, goals: Array, seed: int, budget: int) -> Array | None:
         capacity = min(budget, planning.MOST_NODES) + len(goals) + 64
         memory = np.empty(planning.search_bytes(len(self.group.joints), capacity), np.uint8)
         out = np.empty((planning.path_rows(capacity), len(start)))
-        count = planning.plan(self._world, self._q, start, goals, seed, budget, capacity, memory, out, TUNE)
+        count = planning.plan(self._world, self._q, start, goals, seed, budget, capacity, memory, out)
+        return out[:count].copy() if count else None
+
+    def _walk(self, start: Array, goals: Array, budget: int) -> Array | None:
+        sides = ((self.group.variables["upper"] - self.group.variables["lower"])[:2] / lattice.SPACING).tolist()
+        if not sides[0] * sides[1] <= lattice.MOST_CELLS:
+            return None
+        shape = int(sides[0]) + 1, int(sides[1]) + 1
+        memory = np.zeros(lattice.lattice_bytes(shape[0] * shape[1], len(goals), budget), np.uint8)
+        work, out = np.empty(5 * LONGEST_WALK), np.empty((LONGEST_WALK, len(start)))
+        count = lattice.walk(self._world, self._q, start, goals, shape, budget, memory, work, out)
         return out[:count].copy() if count else None
 
     def _again(self, group: PackedGroup) -> "Space":

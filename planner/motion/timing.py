@@ -16,7 +16,9 @@ SLIDING_LIMITS = (0.5, 1.0)
 """Speed and acceleration, in radians or metres and seconds, of a joint whose own limit is infinite."""
 CLOSE_BLEND = 0.002
 """How far, in joint space, a blend may pass from its corner when it is unchecked or the motion is a recorded one."""
-WIDE_BLEND = 0.06
+WIDE_BLEND, BASE_BLEND = 0.06, 0.02
+"""The same for checked free motion: of arms, and of a base, which should keep the room that its path leaves."""
+LONGEST = 10_000
 CLOCK_SPEED = 0.2
 """Time is kept as one more joint, with this top speed. So a leg takes its duration, even one of no length."""
 
@@ -60,8 +62,8 @@ def time_checked(
         points = np.column_stack([points, np.append(0.0, np.cumsum(durations)) * CLOCK_SPEED])
     rows, tangents, lengths = np.empty(len(points), np.int64), np.empty_like(points), np.empty(len(points))
     count, length = kernels.measure_legs(points, rows, tangents, lengths) if len(points) else (0, np.nan)
-    if not length < np.inf:
-        raise ValueError("a path needs at least one waypoint, and all its values must be finite")
+    if not length < LONGEST:
+        raise ValueError(f"a path needs at least one waypoint, and a length below {LONGEST}")
     limits = _limits(robot, group.joints, durations is not None)
     steps = np.empty(kernels.most_steps(count, length) * kernels.Step.dtype.itemsize, np.uint8)
     deviations = np.full(count, deviation)

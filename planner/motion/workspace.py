@@ -122,19 +122,23 @@ class Workspace:
         return memory, lay_out(memory, group.address, q, margin, roots, self._fixed, poses, parents, unchecked)
 
     def _placements(self, placements: Mapping[str, Placement]) -> tuple[Array, NDArray[np.int64], int]:
-        """Each object's pose on its parent, that parent as a body, and how many have one."""
+        """Each object's pose on its parent, that parent as a body, and how many are carried."""
         known, packed = self._placed
         if known is not placements:
             chosen = [placements[name] for name in self.objects]
             poses, parents, carried = [p.parent_tform_object for p in chosen], np.empty(len(chosen), np.int64), 0
+            children: dict[str, list[str]] = {}
             parents.fill(-1)
             for i, placement in enumerate(chosen):
                 if placement.parent != WORLD:
                     tool = self.packed.tools.get(placement.parent)
                     parents[i] = self._index[placement.parent] if tool is None else len(chosen) + tool
-                    carried += 1
+                    children.setdefault(placement.parent, []).append(self.objects[i])
                 if placement.joint is not None and (joint := self.scene[self.objects[i]].joint):
                     poses[i] = poses[i] @ _travel(joint, float(placement.joint))
+            riders = [name for name in children if name in self.packed.tools]
+            while riders := [child for name in riders for child in children.pop(name, ())]:
+                carried += len(riders)
             packed = stacked(poses), parents, carried
             self._placed = placements, packed
         return packed

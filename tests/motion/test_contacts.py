@@ -244,3 +244,17 @@ def test_bad_input_is_refused():
         workspace.space(state, ["elbow"], margin=0)
     with pytest.raises(ValueError, match="margin"):
         workspace.space(state, ["left_A1"], margin=-1)
+
+
+def test_a_tall_stack_of_riders_moves_with_the_hand():
+    robot = iiwas("left")
+    parents = ["left"] + [f"plate{i}" for i in range(59)]
+    stack = [
+        thing(f"plate{i}", Box((0.01, 0.01, 0.01)), (0, 0, 0.01), on, movable=True) for i, on in enumerate(parents)
+    ]
+    turned = home(robot) + np.eye(8)[0]
+    post = thing("post", Sphere(0.002), robot.tool_pose("left", turned) @ translation((0, 0, 0.6)))
+    workspace, state = world(robot, [*stack[::-1], post])
+    found = workspace.space(state, robot.arms["left"].joints, margin=0).contacts([state.q, turned])
+    assert found.free.tolist() == [True, False]
+    assert [workspace.bodies[i] for i in found.pair[1]] == ["plate59", "post"]

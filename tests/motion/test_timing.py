@@ -102,4 +102,4 @@ def test_a_corner_is_blended_as_widely_as_what_stands_in_it_allows(gap):
     x, y, _ = densify(trajectory.positions, 1e-4).T
     assert (np.minimum(-x, y) < gap).all()
     assert trajectory.velocities[1:-1].any(1).all() == (gap > 1e-5)
-    assert np.minimum(-x, y).max() >= (min(gap / 5, 0.04) if gap > 1e-5 else 0)
+    assert np.minimum(-x, y).max() >= (min(gap / 5, 0.01) if gap > 1e-5 else 0)

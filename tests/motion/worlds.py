@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -139,5 +140,5 @@ def as_mesh(geoms, cuts=0):
 
 
 def densify(path, step):
-    legs = [np.linspace(a, b, int(np.linalg.norm(b - a) / step) + 2) for a, b in zip(path, path[1:], strict=False)]
+    legs = [np.linspace(a, b, int(np.linalg.norm(b - a) / step) + 2) for a, b in pairwise(path)]
     return np.concatenate(legs or [path])

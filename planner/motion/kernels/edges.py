@@ -5,7 +5,7 @@ from typing import Any
 from planner.motion.kernels.frames import move_frames
 from planner.motion.kernels.lanes import ALL_LANES, LANES, chosen, in_lane, lane_numbers, where
 from planner.motion.kernels.probe import probe
-from planner.motion.kernels.records import ALONG_EDGE, STACK, World
+from planner.motion.kernels.records import FIRST_HIT, STACK, World
 from planner.motion.kernels.tracing import Doubles, Floats, count_bits, inner, lowest_bit, traced
 
 FINEST = 2e-6
@@ -34,13 +34,12 @@ def _set_piece(w: World, lanes: Any, start: Any, width: Any) -> None:
 
 
 @inner
-def advance(w: World, a: Doubles, b: Doubles, keep: float) -> float:
-    """1 if the edge is proved free. Otherwise a share of it that is: at most `keep` of the way to a hit.
+def is_free(w: World, a: Doubles, b: Doubles) -> bool:
+    """Whether the edge is proved free. If not, `w.hit_at`, `w.first` and `w.second` say where, and between what.
 
-    The edge is cut into sixteen pieces, and those that stay unsure are cut again. After a hit with `keep` at zero,
-    `w.hit_at`, `w.hit_first` and `w.hit_second` describe it.
+    The edge is cut into sixteen pieces, and those that stay unsure are cut again.
     """
-    w.mode, w.keep, w.reached = ALONG_EDGE, keep, 1.0
+    w.mode = FIRST_HIT
     stack, top, live, span = w.edge_stack, 0, ALL_LANES, 0.0
     for j in range(w.size):
         span = max(span, abs(b[j] - a[j]))
@@ -50,35 +49,23 @@ def advance(w: World, a: Doubles, b: Doubles, keep: float) -> float:
             _spread(w, j, a[j], b[j])
         move_frames(w)
         probe(w, live)
-        if w.reached == 0:
-            break
         unsure = w.unsure & live
         parts = max(2, LANES // max(count_bits(unsure), 1))
         while unsure:
             start, width = _piece(w, lowest_bit(unsure))
             unsure &= unsure - 1
-            if start >= w.reached:
-                continue
-            if width * span < FINEST or top > STACK - LANES:
-                w.hit_at, w.reached = start + width / 2, keep * start
-                w.hit_first, w.hit_second = w.near_first, w.near_second
-                continue
-            width = min(width, w.reached - start) / parts
+            if not w.live or width * span < FINEST or top > STACK - LANES:
+                w.hit_at = start + width / 2
+                return False
             for i in range(parts):
-                stack[2 * top], stack[2 * top + 1] = start + i * width, width
+                stack[2 * top], stack[2 * top + 1] = start + i * width / parts, width / parts
                 top += 1
         live = 0
         while top and live != ALL_LANES:
             top -= 1
-            if stack[2 * top] < w.reached:
-                _set_piece(w, ALL_LANES & ~live, stack[2 * top], stack[2 * top + 1])
-                live = 2 * live + 1
-    return w.reached
-
-
-@inner
-def is_free(w: World, a: Doubles, b: Doubles) -> bool:
-    return advance(w, a, b, 0.0) == 1
+            _set_piece(w, ALL_LANES & ~live, stack[2 * top], stack[2 * top + 1])
+            live = 2 * live + 1
+    return True
 
 
 @inner

@@ -98,11 +98,10 @@ def plan(
     capacity: int,
     memory: Any,
     out: Any,
-    tune: Any,
 ) -> int:
     """Returns the number of rows written to `out`, or 0. Each tree has room for `capacity` nodes."""
     w = World(world)
-    w.random, w.tune = seed, Doubles(tune)
+    w.random = seed
     starts = Tree(after(Bytes(memory), 0))
     goals = Tree(plant(w, starts, capacity))
     path = Doubles(plant(w, goals, capacity))
@@ -118,19 +117,17 @@ def plan(
         and is_free(w, goals.nodes, goals.nodes)
     ):
         count = connect_trees(w, starts, goals, budget, path)
-        w.tune[15] = w.probes
         if count > 2:
             count = _shorten_safely(w, path, count)
-    w.tune[14] = w.probes
     write_path(w, path, count, Doubles(state), Doubles(out))
     return count
 
 
 @entry
-def shorten_path(world: int, state: Any, rows: Any, seed: int, memory: Any, out: Any, tune: Any) -> int:
+def shorten_path(world: int, state: Any, rows: Any, seed: int, memory: Any, out: Any) -> int:
     """Shorten a proved path into `out`. That and `memory` need `SPARE_ROWS` more rows than it has."""
     w, path = World(world), Doubles(memory)
-    w.random, w.tune = seed, Doubles(tune)
+    w.random = seed
     for row in range(len(rows)):
         pick(w, Doubles(rows) + row * w.group.full_size, path + row * w.size)
     count = _shorten_safely(w, path, len(rows))

@@ -5,18 +5,17 @@ moves at `velocity`, stays at least `|gap| - |velocity along gap| - sag` from it
 culls branches, and proves leaves free. Where the spheres that cover a leaf leave doubt, its true shape decides.
 """
 
-import math
 from typing import Any
 
 import numpy as np
 
 from planner.motion.kernels.convex import HIT, UNSURE, judge
-from planner.motion.kernels.lanes import LANES, chosen, clip, greatest, least, maximum, sqrt, where
+from planner.motion.kernels.lanes import LANES, clip, greatest, least, maximum, sqrt, where
 from planner.motion.kernels.records import (
-    ALONG_EDGE,
     BRANCH,
     CYLINDER,
     EACH_LANE,
+    FIRST_HIT,
     MARGIN,
     ROBOT,
     SKIP,
@@ -33,7 +32,7 @@ from planner.motion.kernels.tracing import inlined, inner, lowest_bit, traced
 from planner.motion.kernels.vectors import between, compose, cross, rotate, unrotate
 
 VERDICT = 5
-"""Integers kept for each candidate: the best rank of a hit, its two bodies, its sample, and whether the robot is hit."""
+"""Integers for each candidate: the highest rank hit, the two bodies, the sample, and whether the robot is hit."""
 
 
 @traced
@@ -77,25 +76,11 @@ def _test(encounter: Encounter, sphere: Node, node: Node) -> Any:
     return _sphere_verdict(encounter, gap, velocity, sphere, node)
 
 
-@traced
-def _first_middle(w: World, lanes: Any) -> Any:
-    return least(where(chosen(lanes), w.start + 0.5 * w.width, math.inf))
-
-
-@traced
-def _lanes_before(w: World, t: Any) -> Any:
-    return w.start < t
-
-
 @inner
 def _note(w: World, first: int, second: int, lanes: int) -> None:
     """Record a hit, and end the lanes that it makes pointless."""
-    w.hit_first, w.hit_second = first, second
-    if w.mode == ALONG_EDGE:
-        w.hit_at = _first_middle(w, lanes)
-        w.reached = min(w.reached, w.keep * w.hit_at)
-        w.live &= _lanes_before(w, w.reached) & ~lanes
-        w.unsure |= lanes  # the start of such a piece may still be wanted
+    if w.mode == FIRST_HIT:
+        w.first, w.second, w.live, w.unsure = first, second, 0, lanes
     elif w.mode == EACH_LANE:
         w.live &= ~lanes
     else:
@@ -122,7 +107,7 @@ def _judge_leaves(w: World, a: Node, b: Node, near: int) -> int:
         doubt, hit = doubt | close, hit | inside
     hit = 0 if b.kind == TRIANGLE else hit & near
     doubt &= near & ~hit
-    if hit and w.mode == ALONG_EDGE and w.keep == 0:
+    if hit and w.mode == FIRST_HIT:
         return hit
     while doubt:
         lane = lowest_bit(doubt)
@@ -132,8 +117,7 @@ def _judge_leaves(w: World, a: Node, b: Node, near: int) -> int:
             w.unsure |= 1 << lane
         elif verdict == HIT:
             hit |= 1 << lane
-            if w.mode == ALONG_EDGE:
-                w.unsure |= doubt
+            if w.mode == FIRST_HIT:
                 break
     return hit
 
@@ -163,7 +147,7 @@ def _descend(w: World, first: int, second: int, live: int) -> None:
                 else:
                     hit = _judge_leaves(w, a, b, near)
                 if w.unsure != before:
-                    w.near_first, w.near_second = first, second
+                    w.first, w.second = first, second
                 if hit:
                     _note(w, first, second, hit)
                     live &= w.live & ~hit
@@ -261,7 +245,7 @@ def probe(w: World, live: int) -> None:
         if mover.upright > -1:
             near, hit = _tilt(mover)
             if near & w.live:
-                w.unsure, w.near_first, w.near_second = w.unsure | near, mover.body, mover.body
+                w.unsure, w.first, w.second = w.unsure | near, mover.body, mover.body
             if hit & w.live:
                 _note(w, mover.body, mover.body, hit & w.live)
         low, high = _place(w, mover)

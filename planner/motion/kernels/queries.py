@@ -96,12 +96,12 @@ def first_hit(world: int, path: Any, leg: int, mute: bool) -> Any:
             if not is_free(w, w.ends, w.ends + w.size):
                 if mute:
                     _mute(w)
-                return first + lane, w.hit_at, w.hit_first, w.hit_second
+                return first + lane, w.hit_at, w.first, w.second
     return -1, 0.0, -1, -1
 
 
 @inner
 def _mute(w: World) -> None:
     for k in range(w.mover_count):
-        if w.movers[k].body == w.hit_first:
-            w.movers[k].rules[w.hit_second] = SKIP
+        if w.movers[k].body == w.first:
+            w.movers[k].rules[w.second] = SKIP

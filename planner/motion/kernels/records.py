@@ -33,8 +33,8 @@ MOVABLE, ROBOT, FIXED = range(3)
 SKIP, TOUCHING, MARGIN = range(3)
 """Rules for a pair of bodies: unchecked, free until they touch, or kept a margin apart."""
 
-ALONG_EDGE, EACH_LANE, EVERY_PAIR = range(3)
-"""What a hit ends: the rest of the edge, its own lane, or nothing."""
+FIRST_HIT, EACH_LANE, EVERY_PAIR = range(3)
+"""What a hit ends: every lane, its own lane, or nothing. After a first hit, the lanes that hit are `World.unsure`."""
 
 ABSENT, STILL = -1, 0
 """Frames of bodies that do not move."""
@@ -227,20 +227,14 @@ class World(Struct):
     live: Int
     unsure: Int
     """Lanes that are still being checked, and those of them that are not proved free."""
-    keep: Double
-    reached: Double
-    """After a hit at t along an edge, only `reached = keep * t` of it is checked further."""
+    first: Int
+    second: Int
+    """The bodies that hit, or else the last two that left a lane unsure."""
     hit_at: Double
-    hit_first: Int
-    hit_second: Int
-    near_first: Int
-    near_second: Int
-    """The last pair that left a lane unsure."""
     samples: Int
     first_sample: Int
     hit_objects: Bytes
     verdicts: Ints
     random: Int
-    tune: Doubles
     probes: Int
     """A count of work done."""

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from planner.motion.kernels.configurations import copy, distance, mix, uniform
-from planner.motion.kernels.edges import advance, is_free
+from planner.motion.kernels.edges import is_free
 from planner.motion.kernels.lanes import INT, LANES, bits_of, in_lane, lane_numbers, least, where
 from planner.motion.kernels.records import World
 from planner.motion.kernels.tracing import (
@@ -21,7 +21,10 @@ from planner.motion.kernels.tracing import (
 )
 from planner.motion.kernels.upright import level
 
-UPRIGHT_STEP = 0.35
+STEP, UPRIGHT_STEP = 1.4, 0.5
+SHORTEST_STRIDE = 0.1
+DOMAIN = 0.3
+"""A node that has failed to grow takes only samples within this share of the space's diagonal."""
 NOWHERE = 1e15
 
 
@@ -32,12 +35,14 @@ class Tree(Struct):
     blocks: Wides
     """The nodes again, sixteen to a block, with a row of lanes for each variable."""
     parents: Ints
+    strides: Doubles
+    """The share of a full step that each node takes. It shrinks where steps keep failing."""
     domains: Doubles
     """How far from each node samples are still accepted."""
 
 
 def tree_bytes(size: int, capacity: int) -> int:
-    return (capacity + LANES) * (12 * size + 16) + 64 * 6
+    return (capacity + LANES) * (12 * size + 24) + 64 * 6
 
 
 @inner
@@ -46,7 +51,8 @@ def plant(w: World, tree: Tree, capacity: int) -> int:
     tree.count, tree.capacity = 0, capacity
     tree.nodes = Doubles(after(tree, 1))
     tree.domains = tree.nodes + capacity * w.size
-    tree.parents = Ints(tree.domains + capacity)
+    tree.strides = tree.domains + capacity
+    tree.parents = Ints(tree.strides + capacity)
     tree.blocks = Wides(after(tree.parents, capacity))
     return after(tree.blocks, (capacity // LANES + 1) * w.size)
 
@@ -60,6 +66,7 @@ def add_node(w: World, tree: Tree, q: Doubles, parent: int) -> int:
             block[j] = NOWHERE
         Floats(block + j)[index & 15] = tree.nodes[index * size + j] = q[j]
     tree.parents[index], tree.domains[index], tree.count = parent, math.inf, index + 1
+    tree.strides[index] = 1.0
     return index
 
 
@@ -108,35 +115,29 @@ def _connect(w: World, tree: Tree, target: Doubles, step: Doubles) -> int:
                 break
             index = add_node(w, tree, step, index)
             continue
-        share = advance(w, node, target, w.tune[1])
-        if share == 1:
-            return index
-        if share * length > w.tune[3]:
-            mix(w, node, target, share, step)
-            add_node(w, tree, step, index)
-        break
+        return index if is_free(w, node, target) else -1
     return -1
 
 
 @inner
-def _extend(w: World, tree: Tree, sample: Doubles) -> int:
+def _extend(w: World, tree: Tree, sample: Doubles, diagonal: float) -> int:
     """Grow the tree one step towards the sample, which becomes the new node. Returns its index, or -1."""
     index = _nearest(w, tree, sample)
     node = tree.nodes + index * w.size
     length = distance(w, node, sample)
     if length > tree.domains[index]:
         return -1
-    step = min(length, UPRIGHT_STEP if w.upright_count else w.tune[0])
+    step = min(length, tree.strides[index] * (UPRIGHT_STEP if w.upright_count else min(STEP, diagonal / 8)))
     mix(w, node, sample, step / max(length, 1e-9), sample)
     if w.upright_count and not level(w, sample):
         return -1
-    share = advance(w, node, sample, w.tune[2])
-    if share < 1:
-        tree.domains[index] = w.tune[4]
-        if share * step < w.tune[3]:
-            return -1
-        mix(w, node, sample, share, sample)
-    return add_node(w, tree, sample, index)
+    if not is_free(w, node, sample):
+        tree.domains[index] = DOMAIN * diagonal
+        tree.strides[index] = max(tree.strides[index] * 0.97, SHORTEST_STRIDE)
+        return -1
+    new = add_node(w, tree, sample, index)
+    tree.strides[new] = min(tree.strides[index] * 1.5, 1.0)
+    return new
 
 
 @inner
@@ -167,14 +168,15 @@ def connect_trees(w: World, starts: Tree, goals: Tree, budget: int, path: Double
         reached = _connect(w, goals, starts.nodes, step)
         if reached >= 0:
             return _trace(w, starts, 0, goals, reached, path)
+    diagonal = distance(w, low, high)
     for _ in range(budget):
-        forward = starts.count * w.tune[5] < goals.count
+        forward = starts.count * 1.5 < goals.count
         grown, other = (starts, goals) if forward else (goals, starts)
         if grown.count == grown.capacity:
             break
         for j in range(size):
             sample[j] = low[j] + uniform(w) * (high[j] - low[j])
-        new = _extend(w, grown, sample)
+        new = _extend(w, grown, sample, diagonal)
         reached = _connect(w, other, sample, step) if new >= 0 else -1
         if reached >= 0:
             return _trace(w, starts, new if forward else reached, goals, reached if forward else new, path)

@@ -6,6 +6,8 @@ from planner.motion.kernels.records import World
 from planner.motion.kernels.tracing import Doubles, inner
 
 SPARE_ROWS = 64
+WORTHWHILE = 0.02
+"""The least gain in length, in radians or metres, that is worth a check."""
 
 
 @inner
@@ -13,7 +15,7 @@ def _drop_waypoints(w: World, path: Doubles, count: int) -> int:
     """From each waypoint go straight to a far one."""
     size, kept, at = w.size, 0, 0
     while at < count - 1:
-        to = count - 1 if at > 0 or count == 2 else count - 2  # the direct edge has been tried
+        to = count - 1
         while to > at + 1 and not is_free(w, path + at * size, path + to * size):
             to -= 1 + (to - at) // 4
         kept, at = kept + 1, to
@@ -22,48 +24,49 @@ def _drop_waypoints(w: World, path: Doubles, count: int) -> int:
 
 
 @inner
-def _pull(w: World, a: Doubles, b: Doubles, c: Doubles, trial: Doubles, mode: int) -> None:
-    size = w.size
-    first, second = distance(w, a, b), distance(w, b, c)
-    mix(w, a, c, first / (first + second + 1e-12), trial)
-    if mode == 0:
-        mix(w, b, trial, w.tune[7], trial)
-    else:
+def _straighten_joints(w: World, path: Doubles, count: int) -> None:
+    """At each waypoint, put a random half of the joints on the line between its neighbours.
+
+    A detour is seldom needed of every joint, and least often of the wrist.
+    """
+    size, trial = w.size, w.ends
+    for i in range(1, count - 1):
+        a, b, c = path + (i - 1) * size, path + i * size, path + (i + 1) * size
+        first, second = distance(w, a, b), distance(w, b, c)
+        mix(w, a, c, first / (first + second + 1e-12), trial)
         for j in range(size):
-            trial[j] = b[j] + (trial[j] - b[j]) * (uniform(w) < w.tune[8])
-    if first + second - distance(w, a, trial) - distance(w, trial, c) > w.tune[9]:
-        if is_free(w, trial, c) and is_free(w, a, trial):
+            trial[j] = trial[j] if uniform(w) < 0.5 else b[j]
+        gain = first + second - distance(w, a, trial) - distance(w, trial, c)
+        if gain > WORTHWHILE and is_free(w, trial, c) and is_free(w, a, trial):
             copy(w, trial, b)
 
 
 @inner
-def _cut(w: World, path: Doubles, count: int, i: int, share: float, room: int) -> int:
-    size = w.size
-    a, b, c = path + (i - 1) * size, path + i * size, path + (i + 1) * size
-    p, r = w.ends, w.ends + size
-    mix(w, b, a, share, p)
-    mix(w, b, c, share, r)
-    if count < room and distance(w, p, b) + distance(w, b, r) - distance(w, p, r) > w.tune[9] and is_free(w, p, r):
-        for k in range(count, i + 1, -1):
-            copy(w, path + (k - 1) * size, path + k * size)
-        copy(w, p, b)
-        copy(w, r, c)
-        return count + 1
+def _cut_corners(w: World, path: Doubles, count: int, share: float, room: int) -> int:
+    """Replace each corner by two points, this share of the way along its legs."""
+    size, before, after = w.size, w.ends, w.ends + w.size
+    for i in range(count - 2, 0, -1):
+        corner = path + i * size
+        mix(w, corner, path + (i - 1) * size, share, before)
+        mix(w, corner, corner + size, share, after)
+        gain = distance(w, before, corner) + distance(w, corner, after) - distance(w, before, after)
+        if count < room and gain > WORTHWHILE and is_free(w, before, after):
+            for k in range(count, i + 1, -1):
+                copy(w, path + (k - 1) * size, path + k * size)
+            copy(w, before, corner)
+            copy(w, after, corner + size)
+            count += 1
     return count
 
 
 @inner
 def shorten(w: World, path: Doubles, count: int) -> int:
     """Returns the new number of rows. `path` must have `SPARE_ROWS` to spare."""
-    size, room = w.size, count + SPARE_ROWS
-    for step in range(16, 48):
-        op = int(w.tune[step])
-        if op == 1:
-            count = _drop_waypoints(w, path, count)
-        elif op == 2 or op == 3:
-            for i in range(1, count - 1):
-                _pull(w, path + (i - 1) * size, path + i * size, path + (i + 1) * size, w.ends, op - 2)
-        elif op == 4:
-            for i in range(count - 2, 0, -1):
-                count = _cut(w, path, count, i, w.tune[step] - 4, room)
+    room = count + SPARE_ROWS
+    for shares in ((0.5, 0.25), (0.4, 0.0)):
+        count = _drop_waypoints(w, path, count)
+        for _ in range(2):
+            _straighten_joints(w, path, count)
+        for share in shares:
+            count = _cut_corners(w, path, count, share, room)
     return count

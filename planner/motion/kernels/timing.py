@@ -14,6 +14,8 @@ STEP = 0.04
 """The longest step, in radians or metres."""
 PERIOD = 0.02
 """The most seconds between samples."""
+BRIEFEST = 2e-4
+"""The fewest, except around a stop."""
 SHORTEST = 1e-7
 SHARPEST = -0.7
 """The cosine of the sharpest corner that is blended."""
@@ -133,8 +135,8 @@ def sample_steps(
 ) -> int:
     """Fill `out`, which has a row for each sample: time, position and velocity. Returns the number of samples.
 
-    The first columns of `points` go to `columns` of the position. Samples keep to `PERIOD`, and fall on every stop and
-    on the ends of blends that are far apart. `corners` gets the blend that the leg after each sample is in, or -1.
+    The first columns of `points` go to `columns` of the position. Samples fall on every stop, and on the ends of
+    legs and blends. `corners` gets the blend that the leg after each sample is in, or -1.
     """
     steps, u, size, width = Step(memory), Doubles(tangents), tangents.shape[1], out.shape[1]
     count, clock, last = 0, 0.0, -math.inf
@@ -145,7 +147,10 @@ def sample_steps(
         parts = math.ceil(step.seconds / PERIOD)
         for part in range(parts):
             t = step.seconds * part / parts
-            if not (part == 0 and begins) and clock + t + step.seconds / parts - last <= PERIOD:
+            due = part == 0 and (speed == 0 or (begins and clock - last > BRIEFEST))
+            if not due and clock + t + step.seconds / parts - last <= PERIOD:
+                if step.cut > 0 and Ints(corners)[count - 1] < 0:
+                    Ints(corners)[count - 1] = step.corner
                 continue
             now = speed + (end_speed - speed) * part / parts
             s, row, last = step.start + 0.5 * (speed + now) * t, Doubles(out) + count * width, clock + t

@@ -82,7 +82,8 @@ def _enter(builder: Any, kind: Any, value: Any) -> Any:
     if isinstance(kind, types.Array):
         return Number(builder, cgutils.create_struct_proxy(kind)(cpu_target.target_context, builder, value).data)
     if isinstance(kind, types.BaseTuple):
-        return np.array([_enter(builder, part, builder.extract_value(value, i)) for i, part in enumerate(kind)])
+        parts: Any = kind
+        return np.array([_enter(builder, part, builder.extract_value(value, i)) for i, part in enumerate(parts)])
     return Number(builder, value).to(INT) if isinstance(kind, types.Integer) else Number(builder, value)
 
 
@@ -181,7 +182,7 @@ class Struct:
         return getattr(self + index, "item", self + index)
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        (self + index).item = value  # type: ignore[attr-defined]
+        (self + index).item = value
 
 
 def _field(hint: Any, offset: int, size: int) -> property:
@@ -211,7 +212,7 @@ def _field(hint: Any, offset: int, size: int) -> property:
 class _Fields(AttributeTemplate):
     key = PointerType
 
-    def generic_resolve(self, pointer: PointerType, name: str) -> Any:
+    def generic_resolve(self, pointer: PointerType, name: str) -> Any:  # type: ignore[override]
         return _result_type(getattr(pointer.struct, name).fget, (pointer,))
 
 
