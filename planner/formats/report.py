@@ -3,7 +3,7 @@
 import difflib
 import hashlib
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -36,9 +36,10 @@ def digest(data: bytes) -> str:
 
 
 class Report:
-    """`files` has the digest of each file that was read."""
+    """`files` has the digest of each file that was read. `staged` are contents to read in place of what is on disk."""
 
-    def __init__(self) -> None:
+    def __init__(self, staged: Mapping[Path, bytes] | None = None) -> None:
+        self._staged = staged or {}
         self.files: dict[Path, str] = {}
         self.errors = 0
         self._found: dict[Diagnostic, None] = {}
@@ -80,9 +81,9 @@ class Report:
             status = path.stat()
             if not stat.S_ISREG(status.st_mode):
                 raise refusal(path, 0, "is not a file")
-            if status.st_size > limit:
-                raise refusal(path, 0, f"is {status.st_size / 1e6:.1f} MB; the limit is {limit / 1e6:g} MB")
-            data = path.read_bytes()
+            if (size := max(status.st_size, len(self._staged.get(path, b"")))) > limit:
+                raise refusal(path, 0, f"is {size / 1e6:.1f} MB; the limit is {limit / 1e6:g} MB")
+            data = self._staged.get(path) or path.read_bytes()
         except OSError as error:
             raise refusal(path, 0, f"cannot be read: {error.strerror}") from None
         self.files[path] = digest(data)

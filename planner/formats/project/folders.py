@@ -10,6 +10,7 @@ from planner.formats.report import choices, refusal
 
 PROJECT_FILE, DOMAIN_FILE, PROBLEM_FILE = "project.yaml", "domain.pddl", "problem.pddl"
 RESOURCES = Path(resources.__file__).resolve().parent
+SCHEMA_FILE = "project.schema.json"
 BUNDLED = "bundled:"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from planner.formats.assets import Assets
 from planner.formats.maps import read_map
@@ -37,8 +37,8 @@ class BoundsSection(Section):
 class RegionSection(Posed):
     """A task space region: its origin's pose, then any displacement within `bounds`, then `offset`."""
 
-    bounds: BoundsSection = BoundsSection.model_construct()
-    offset: Posed = Posed.model_construct()
+    bounds: BoundsSection = Field(default_factory=BoundsSection)
+    offset: Posed = Field(default_factory=Posed)
 
     @property
     def region(self) -> Region:

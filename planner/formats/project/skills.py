@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, SkipValidation, model_validator
 
 from planner.formats import limits
 from planner.formats.assets import Assets
@@ -146,7 +146,8 @@ class SkillSection(Section):
     """May be left out if the robot has one arm."""
     tool: Text | None = None
     """A held object, or a frame on one, which the path steers in place of the hand."""
-    path: Annotated[Any, Field(json_schema_extra={"$ref": "#/$defs/Path"})] = None
+    path: SkipValidation[tuple[WaypointSection, ...] | str | None] = None
+    """The nominal motion: waypoints, or a CSV file."""
     end: BoundsSection | None = None
     """The end envelope, around where the path leaves the hand."""
     approach: NotNegative = 0.0
@@ -162,7 +163,7 @@ class SkillSection(Section):
     """Convex shapes that the policy may sweep."""
     corridor: Positive = Skill.corridor
     motion_planner: MotionPlanner | None = None
-    policy: PolicySection = PolicySection.model_construct()
+    policy: PolicySection = Field(default_factory=PolicySection)
 
 
 def read_skills(at: Place, names: Names, assets: Assets) -> dict[str, Skill]:
