@@ -50,7 +50,9 @@ def _flow(data: Any) -> str:
         return f"[{', '.join(map(_flow, data))}]"
     if data is None:
         return "null"
-    return data if (_SAFE if isinstance(data, Bare) else _WORD).fullmatch(data) else json.dumps(data, ensure_ascii=False)
+    return (
+        data if (_SAFE if isinstance(data, Bare) else _WORD).fullmatch(data) else json.dumps(data, ensure_ascii=False)
+    )
 
 
 def _block(key: str, data: Any, depth: int) -> list[str]:

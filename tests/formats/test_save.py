@@ -1,5 +1,5 @@
 import random
-from dataclasses import replace
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,6 @@ from planner.formats.document import parse_yaml
 from planner.formats.editing import edited, unshared
 from planner.formats.pddl import parse_goal
 from planner.formats.project import bundled_projects, load_project
-from planner.formats.project.describe import Describer
 from planner.formats.report import Report
 from planner.formats.save import add_skill, check_file, copy_project, save_project
 from planner.model.facts import Fact
@@ -27,12 +26,22 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
+def leaves(value):
+    if is_dataclass(value):
+        value = [getattr(value, field.name) for field in fields(value)]
+    if isinstance(value, list | tuple | np.ndarray):
+        return [leaf for item in value for leaf in leaves(item)]
+    return [value if isinstance(value, float | int) else str(value)]
+
+
 def moved(project, name="cup", xyz=(0.1, -0.3, 0.05), rpy=(0, 0, 0)):
     return project.state.placed(name, replace(project.state.placements[name], parent_tform_object=pose(xyz, rpy)))
 
 
 def with_object(state, thing, placement):
-    return replace(state, scene={**state.scene, thing.name: thing}, placements={**state.placements, thing.name: placement})
+    return replace(
+        state, scene={**state.scene, thing.name: thing}, placements={**state.placements, thing.name: placement}
+    )
 
 
 def without(state, name):
@@ -69,9 +78,10 @@ def test_any_state_of_an_example_survives_saving(name, tmp_path):
 def test_every_skill_of_an_example_can_be_written_and_read_back(name, tmp_path):
     project = load_project(copy_project(name, tmp_path / "copy"))
     for skill in project.skills.values():
-        project = add_skill(project, replace(skill, corridor=0.123))
-        assert Describer().skill(project.skills[skill.name]) == Describer().skill(skill) | {"corridor": 0.123}
-        assert project.skills[skill.name].policy == skill.policy
+        project = add_skill(project, replace(skill, motion_planner="ompl"))
+        assert leaves(project.skills[skill.name]) == pytest.approx(
+            leaves(replace(skill, motion_planner="ompl")), abs=1e-5
+        )
 
 
 @pytest.mark.parametrize("start, newline", [("", "\n"), ("\ufeff", "\r\n")])

@@ -28,7 +28,9 @@ class Draft:
     def __init__(self, project: Project) -> None:
         self.folder = project.folder
         if is_bundled(self.folder):
-            raise refusal(self.folder, 0, f"is bundled, so save a copy; make one with: tasp new DIR --from {project.name}")
+            raise refusal(
+                self.folder, 0, f"is bundled, so save a copy; make one with: tasp new DIR --from {project.name}"
+            )
         if not isinstance(project, LoadedProject):
             raise refusal(self.folder, 0, "this project was not loaded from files, so it cannot be saved into them")
         self._project = project
