@@ -35,7 +35,7 @@ LINK_DOWN = Fault(FaultKind.LINK, "The link to the simulated robot is down.")
 
 
 class SimDriver(Driver):
-    """The world starts as `project.state` and the problem's init. The one setting is `seed`, which fixes every chance."""
+    """The world starts as `project.state` and the problem's init. The one setting, `seed`, fixes chance."""
 
     real = False
     stepped = True
@@ -120,8 +120,8 @@ class SimDriver(Driver):
         self._halt()
 
     def observe(self, fact: Fact) -> bool | None:
-        unknowable = self._last_heard is not None or fact.predicate in self.project.physics.unmodelled
-        return None if unknowable else self.world.truth(fact)
+        known = fact.predicate in self.project.domain.predicates.keys() - self.project.physics.unmodelled
+        return self.world.truth(fact) if known and self._last_heard is None else None
 
     def policy_running(self, action: Action, fraction: float) -> SkillStatus:
         starting = self._due is None
@@ -151,10 +151,11 @@ class SimDriver(Driver):
             case _:
                 self._armed.append(fault)
 
-    def arrange(self, state: WorldState) -> None:
-        """Make the true world's geometry this, keeping its quantities and its other facts."""
+    def rearrange(self, project: Project) -> None:
+        """Put the true world at `project.state`, keeping its quantities, its other facts and the faults to come."""
         self._halt()
-        self.world.arrange(state)
+        self.project = self.world.project = project
+        self.world.arrange(project.state)
 
     def true_state(self) -> WorldState:
         return self.world.state()

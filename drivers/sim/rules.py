@@ -77,15 +77,13 @@ class Rules:
 
 
 def _touched(quantity: Quantity, bodies: Bodies, touches: list[Touch], pressing: set[int]) -> NDArray[np.bool_]:
-    """The cells that hold a point of contact, or whose centres lie under one of the shapes that press."""
+    """The cells whose centres lie under a shape that presses. A patch of one cell is touched by any contact on it."""
     world_tform_patch = bodies.pose(quantity.object) @ quantity.object_tform_patch
-    centres, half = quantity.centres, np.array([*np.divide(quantity.size, quantity.cells) / 2, 0])
-    points = apply(invert(world_tform_patch), [touch.point for touch in touches])
-    rim = np.array([*np.divide(quantity.size, 2), 0])
-    points = np.clip(points, -rim, rim)[(np.abs(points) <= rim + REACH).all(1)]
-    touched = (np.abs(centres[..., None, :] - points) <= half + 1e-9).all(-1).any(-1)
-    for geom in pressing:
-        touched |= _distances(bodies, geom, apply(world_tform_patch, centres)) <= REACH
+    centres = apply(world_tform_patch, quantity.centres)
+    touched = np.min([_distances(bodies, geom, centres) for geom in pressing], 0) <= REACH
+    if quantity.cells == (1, 1):
+        points = apply(invert(world_tform_patch), [touch.point for touch in touches])
+        touched |= (np.abs(points) <= np.array([*quantity.size, 0]) / 2 + REACH).all(1).any()
     return touched
 
 

@@ -120,7 +120,7 @@ class Servo:
         data.qfrc_applied[self.dofs] = (inertial + data.qfrc_bias - data.qfrc_gravcomp)[self.dofs]
 
     def shifts(self, arm: str) -> tuple[Array, Array]:
-        """The tool's position Jacobian, and the joint motion that moves it a metre along each axis without turning it."""
+        """The tool's position Jacobian, and the joint motion that shifts it along each axis without turning it."""
         jacobian = np.empty((6, self._model.nv))
         tool = self._model.body(f"link {self._robot.arms[arm].tool}").id
         mujoco.mj_jacBody(self._model, self._data, jacobian[:3], jacobian[3:], tool)

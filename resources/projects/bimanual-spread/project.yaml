@@ -163,3 +163,14 @@ skills:
 
 simulation:
   floor: -0.75
+  quantities:
+    in-jar: {object: jar, xyz: [0, 0, 0.02], size: [0.04, 0.04], capacity: 30, colour: &paste "#a5682a"}
+    on-knife: {object: knife, xyz: [0.135, 0, 0.0015], size: [0.04, 0.022], capacity: 3, colour: *paste}
+    on-bread: {object: bread, xyz: [0, 0, 0.008], size: [0.1, 0.09], cell: 0.005, colour: *paste}
+  transfers:
+    - {from: in-jar, to: on-knife, force: [0.3, 30]}
+    - {from: on-knife, to: on-bread, force: [0.3, 30]}
+  facts:
+    (has-paste jar): {quantity: in-jar, at_least: 0.1}
+    (loaded knife): {quantity: on-knife, at_least: 0.5}
+    (covered bread): {quantity: on-bread, at_least: 0.5}

@@ -107,3 +107,5 @@ skills:
 
 simulation:
   floor: -0.75
+  mishaps:
+    - {sets: crushed, chance: 0.2, only: delicate}

@@ -204,3 +204,12 @@ skills:
     retreat: 0.05
     touch: [["?i", "?b"]]
     policy: {kind: force}
+
+simulation:
+  quantities:
+    ink: {object: board, rpy: [0, -1.5708, 0], size: [0.32, 0.5], cell: 0.01, colour: "#27408b"}
+  transfers:
+    - {from: ink, by: eraser, force: [5, 30]}
+  facts:
+    (erased board): {quantity: ink, at_most: 0.02}
+    (unlocked door): {unlocks: door}

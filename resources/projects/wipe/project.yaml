@@ -81,3 +81,11 @@ skills:
 
 simulation:
   floor: -0.75
+  quantities:
+    water: {object: table, xyz: [0.2, 0.1, 0], size: [0.3, 0.36], colour: "#7fb8e655"}
+    dirt: {object: table, xyz: [0.2, 0.1, 0], size: [0.18, 0.26], cell: 0.01, colour: "#5b3a1e"}
+  transfers:
+    - {from: dirt, by: sponge, force: [5, 30], only_if: [(wet table)]}
+  facts:
+    (wet table): {quantity: water, at_least: 0.5}
+    (clean table): {quantity: dirt, at_most: 0.02}
