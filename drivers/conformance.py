@@ -141,7 +141,9 @@ class Suite:
         _require(not strangers, f"It reports what the project does not have: {', '.join(sorted(strangers))}.")
         for arm in self.robot.arms if Capability.FORCE in self.driver.capabilities.kinds else ():
             force = measurement.hands[arm].force if arm in measurement.hands else None
-            _require(np.shape(force) == (3,), f"It declares force sensing, and gives no force for '{arm}'.")
+            _require(
+                force is not None and force.shape == (3,), f"It declares force sensing, and gives no force for '{arm}'."
+            )
         _require(
             all(isinstance(check, Check) for check in self.driver.preflight()), "Its preflight list is not Checks."
         )

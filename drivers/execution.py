@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from drivers.interface import Driver, Hand, Measurement, Segment
-from drivers.jobs import Job, Native
+from drivers.jobs import Cause, Ended, Job, Native, Outcome
 from drivers.joints import Joints
 from drivers.merge import merge
 from drivers.needs import policy_of
@@ -87,6 +87,14 @@ class Execution:
         if envelope is not None:
             return envelope.world_tform_frame(self.believed)
         return self.believed.pose("world")
+
+    def option(self, name: str, default: float) -> float:
+        """One of the policy's options that must be a number above zero."""
+        value = self.policy.options.get(name, default)
+        if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < np.inf:
+            message = f"The option '{name}' of '{self.step.action.skill}' must be a number above 0, not {value!r}."
+            raise Ended(Outcome.FAILED, Cause.UNSUPPORTED, message)
+        return value
 
     def hand(self, arm: str) -> Hand:
         return self.measurement.hands.get(arm, Hand())

@@ -74,6 +74,10 @@ class Ended(Exception):
     def by(cls, fault: Fault) -> "Ended":
         return cls(Outcome.HALTED, Cause(fault.kind.value), fault.message)
 
+    @classmethod
+    def unexpectedly(cls, error: Exception) -> "Ended":
+        return cls(Outcome.HALTED, Cause.INTERNAL, f"Halted by an internal error: {error!r}.")
+
 
 @dataclass(frozen=True, eq=False)
 class JobResult:

@@ -46,8 +46,8 @@ class Joints:
     def moving(self, measurement: Measurement) -> int | None:
         return self.beyond(measurement.velocities, self.tolerances.still)
 
-    def describe(self, index: int, errors: Array) -> str:
+    def describe(self, index: int, errors: Array, verb: str = "is") -> str:
         """Such as `Joint 'elbow' is 0.200 rad`."""
         joint = self.robot.variables[index]
         unit = "m" if joint.kind is JointKind.PRISMATIC else "rad"
-        return f"Joint '{joint.name}' is {abs(errors[index]):.3f} {unit}"
+        return f"Joint '{joint.name}' {verb} {abs(errors[index]):.3f} {unit}"

@@ -3,15 +3,15 @@
 import threading
 from collections.abc import Callable
 
-from drivers.jobs import Ended, Mode, ModeChanged
+from drivers.jobs import Commanded, Ended, Mode, ModeChanged
 
 LATCHED = (Mode.STOPPING, Mode.STOPPED, Mode.ALARM)
 
 
 class Latch:
-    """`announce` is given each change of mode, in order, and must only queue it."""
+    """`announce` is given each change of mode and each permitted command, in order, and must only queue it."""
 
-    def __init__(self, announce: Callable[[ModeChanged], None]) -> None:
+    def __init__(self, announce: Callable[[ModeChanged | Commanded], None]) -> None:
         self._announce = announce
         self._lock = threading.Lock()
         self.mode = Mode.DISCONNECTED
@@ -25,6 +25,14 @@ class Latch:
             self.reason, self.pending = self.reason or reason, True
             if self.mode is not Mode.ALARM:
                 self._enter(Mode.STOPPING)
+
+    def permit(self, commanded: Commanded | None = None) -> None:
+        """Raise `Ended` if latched. So no command is ever announced after the stop that forbids it."""
+        with self._lock:
+            if (reason := self.reason) is not None:
+                raise Ended(reason.outcome, reason.cause, reason.message)
+            if commanded is not None:
+                self._announce(commanded)
 
     def take(self) -> None:
         """The driver is about to be told."""

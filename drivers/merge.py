@@ -23,14 +23,16 @@ ADRIFT = 0.02
 def merge(believed: WorldState, measurement: Measurement) -> WorldState:
     """What is measured replaces what was believed, and the rest stays, riding on its parent.
 
-    An object that is on its joint is never held, even with the fingers shut on it.
+    An object that is on its joint is never held, even with the fingers shut on it. Sightings of NaN are ignored.
     """
     state = believed.at(measurement.q)
-    seen = measurement.poses.keys() | measurement.joints.keys()
+    poses = {name: pose for name, pose in measurement.poses.items() if np.isfinite(pose).all()}
+    joints = {name: value for name, value in measurement.joints.items() if math.isfinite(value)}
+    seen = poses.keys() | joints.keys()
     for name in sorted(filter(seen.__contains__, state.placements), key=lambda name: _depth(believed, name)):
-        state = _sighted(state, name, measurement.poses.get(name), measurement.joints.get(name))
+        state = _sighted(state, name, poses.get(name), joints.get(name))
     for arm in state.robot.arms:
-        state = _felt(state, arm, measurement.hands.get(arm, Hand()), measurement)
+        state = _felt(state, arm, measurement.hands.get(arm, Hand()), seen)
     return state
 
 
@@ -101,12 +103,12 @@ def _nearest(state: WorldState, names: Iterable[str], world_tform_point: Pose) -
     return name if distance <= REACH else None
 
 
-def _felt(state: WorldState, arm: str, hand: Hand, measurement: Measurement) -> WorldState:
+def _felt(state: WorldState, arm: str, hand: Hand, seen: set[str]) -> WorldState:
     if hand.busy:
         return state
     held = state.held_by(arm)
     if held is not None:
-        seen_elsewhere = held in measurement.poses and _distance(state, held, state.pose(arm)) > 3 * REACH
+        seen_elsewhere = held in seen and _distance(state, held, state.pose(arm)) > 3 * REACH
         return set_down(state, held) if hand.holding is False or seen_elsewhere else state
     if hand.holding:
         name = _nearest(state, (name for name in state.placements if not state.scene[name].fixed), state.pose(arm))

@@ -38,12 +38,19 @@ def perform(run: Execution) -> Periods:
                 yield wait
                 guard.check()
                 if _cut_short(run):
+                    yield from _coast(run)
                     return
         run.fraction = 1.0
         _cut_short(run)
     finally:
         if run.in_policy:
             run.driver.policy_ended()
+
+
+def _coast(run: Execution) -> Periods:
+    """Let the last segment brake to its end."""
+    while run.segment and run.measurement.time <= run.segment.start + run.segment.trajectory.duration:
+        yield Wait.PERIOD
 
 
 def _cut_short(run: Execution) -> bool:

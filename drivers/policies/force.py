@@ -17,7 +17,7 @@ from planner.motion.kinematics import servo
 GAIN = 5.0
 """The part of the force's error that is made good in a second. `options.gain` overrides it."""
 CREEP = 0.04
-"""Metres a second at which the rest point may move."""
+"""Metres a second at which the rest point may move; a low speed setting cuts it to a quarter."""
 PRESSED = 0.05
 """The motion starts once the force is within this fraction of the wanted one."""
 PATIENCE = 8.0
@@ -32,7 +32,7 @@ class Presser(Follower):
     def __init__(self, run: Execution, corridor: float) -> None:
         super().__init__(run, run.spring)
         self.corridor = corridor
-        self.gain = float(run.policy.options.get("gain", GAIN))
+        self.gain = run.option("gain", GAIN)
         self.newtons, self.direction = 0.0, np.zeros(3)
         self.offset = np.zeros(3)
         """From the path to the rest point, along the world's axes."""
@@ -58,7 +58,7 @@ class Presser(Follower):
         run, stiffness = self.run, self.run.policy.stiffness
         seconds, self.time = min(run.measurement.time - self.time, 2 * run.driver.period), run.measurement.time
         if run.speed > 0 or not run.resting:
-            reach, aside = CREEP * seconds, self._aside()
+            reach, aside = CREEP * max(run.speed, 0.25) * seconds, self._aside()
             self.offset = self.offset - aside * min(reach / max(float(np.linalg.norm(aside)), 1e-12), 1.0)
             self.offset += self.direction * np.clip(self.gain * self._error() / stiffness * seconds, -reach, reach)
         if self.newtons and self.offset @ self.direction > self.newtons / stiffness + 0.6 * self.corridor:

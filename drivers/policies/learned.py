@@ -6,8 +6,6 @@ y axis. An observation ends with the moved object's travel, and 1 if the hand ho
 `done`, which counts above 0.5, and `grip`, which closes above 0.5 and opens below -0.5.
 """
 
-from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,7 +19,7 @@ WIDTH = 15
 
 
 def learned(run: Execution, guard: Guard) -> Periods:
-    return steer(run, guard, Network(run.project.folder / run.policy.source, run.policy.options))
+    return steer(run, guard, Network(run))
 
 
 def encode(base: Array | None, hand: Pose, *rest: float) -> Array:
@@ -42,8 +40,8 @@ def decode(action: Array) -> Move:
 
 
 class Network:
-    def __init__(self, file: Path, options: Mapping[str, Any]) -> None:
-        self.file, self.options = file, options
+    def __init__(self, run: Execution) -> None:
+        self.run, self.file = run, run.project.folder / run.policy.source
         self._session: Any = None
         self._running: Any = None
 
@@ -68,7 +66,7 @@ class Network:
         if not np.isfinite(output).all():
             raise bad_action(f"{self.file.name} gave an action that is not a number.")
         actions = output[0]
-        ends = np.flatnonzero(actions[: executed(len(actions), self.options), 13] > 0.5)
+        ends = np.flatnonzero(actions[: executed(self.run, len(actions)), 13] > 0.5)
         return Chunk(tuple(map(decode, actions[: ends[0] + 1] if len(ends) else actions)), done=bool(len(ends)))
 
     def close(self) -> None:

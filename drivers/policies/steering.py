@@ -82,10 +82,9 @@ class Chooser(Protocol):
     def close(self) -> None: ...
 
 
-def executed(count: int, options: Mapping[str, object]) -> int:
+def executed(run: Execution, count: int) -> int:
     """How many actions of a chunk are made before the policy is asked again: half, or `options.execute`."""
-    wanted = options.get("execute")
-    return max(1, min(count, wanted) if isinstance(wanted, int) else count // 2)
+    return max(1, min(count, int(run.option("execute", max(count // 2, 1)))))
 
 
 def bad_action(message: str) -> Ended:
@@ -138,14 +137,14 @@ class Steering:
             self.closed |= abs(fingers - arm.gripper.closed) < abs(fingers - arm.gripper.open)
 
     def play(self) -> Periods:
-        run, options = self.run, self.run.policy.options
-        yield from self._ask(self.chooser.open, float(options.get("ready_within", READY_WITHIN)), "load")
+        run = self.run
+        yield from self._ask(self.chooser.open, run.option("ready_within", READY_WITHIN), "load")
         run.elapsed = 0.0
         while True:
             while run.speed == 0:
                 yield from self._period()
             asked, choose = run.elapsed, partial(self.chooser.choose, observe(run))
-            chunk = yield from self._ask(choose, float(options.get("answer_within", ANSWER_WITHIN)), "answer")
+            chunk = yield from self._ask(choose, run.option("answer_within", ANSWER_WITHIN), "answer")
             if len(chunk.moves) > MOST_MOVES:
                 raise bad_action(f"'{self.name}' gave {len(chunk.moves)} actions at once; the most is {MOST_MOVES}.")
             turn = next((i for i, move in enumerate(chunk.moves) if move.close is (not self.closed)), None)
@@ -154,7 +153,7 @@ class Steering:
                 self.pursuit.aim(asked + np.arange(1, len(moves) + 1) / run.policy.rate, self._targets(moves))
             if turn is None and not chunk.done:
                 yield from self._period()
-                while run.elapsed < asked + executed(len(moves), options) / run.policy.rate - 1e-6:
+                while run.elapsed < asked + executed(run, len(moves)) / run.policy.rate - 1e-6:
                     yield from self._period()
                 continue
             yield from self._arrive()

@@ -85,6 +85,24 @@ def eventually(condition):
         time.sleep(0.01)
 
 
+class Laggard(SimDriver):
+    """As a real robot is: its time does not wait, its periods are uneven, and its measurements are 40 to 80 ms old."""
+
+    stepped = False
+
+    def __init__(self, project, settings):
+        super().__init__(project, settings)
+        self.rng, self.last = np.random.default_rng(0), super().measure()
+
+    def wait(self, seconds, wake):
+        wake.wait(0.001)
+        self.last = super().measure()
+        super().wait(self.period * self.rng.choice([1, 1, 1, 2]), wake)
+
+    def measure(self):
+        return replace(self.last, time=self.now(), age=self.now() - self.last.time)
+
+
 class Bench:
     """Keeps every report. `when` acts on the driver thread, so it acts at the same simulated moment in every run."""
 

@@ -25,6 +25,12 @@ def test_what_is_not_seen_rides_on_its_parent_and_noise_changes_nothing():
     assert merged.placements["box"].parent == "table" and merged.placements["block"] is state.placements["block"]
 
 
+def test_a_sighting_that_is_not_a_number_is_ignored():
+    state = rig().state
+    nonsense = measured(state, poses={"block": np.full((4, 4), np.nan)}, joints={"drawer": np.nan})
+    assert merge(state, nonsense).placements is state.placements
+
+
 def test_an_object_seen_in_a_drawer_moves_with_it():
     state = rig().state
     merged = merge(state, measured(state, poses={"block": translation((0.9, -0.8, 0.15))}, joints={"drawer": 0.1}))

@@ -14,7 +14,19 @@ from drivers.sim import SimDriver
 from planner.model.pose import pose, translation
 from planner.model.shapes import Box, Geom
 from planner.model.skill import Policy, PolicyKind
-from tests.drivers.bench import PATIENCE, Bench, end, eventually, fingers, job, policy_job, reach, tool, with_skill
+from tests.drivers.bench import (
+    PATIENCE,
+    Bench,
+    Laggard,
+    end,
+    eventually,
+    fingers,
+    job,
+    policy_job,
+    reach,
+    tool,
+    with_skill,
+)
 
 PRESS = (0.0, 0.0, -10.0)
 
@@ -63,9 +75,12 @@ def test_too_much_force_halts_with_or_without_a_sensor(driver):
         assert 0.3 < result.fraction < 0.55
 
 
-@pytest.mark.parametrize(("error", "speed"), [(0.0, 1.0), (0.012, 1.0), (-0.008, 0.5)])
-def test_force_holds_ten_newtons_on_a_surface_that_is_not_where_it_was_thought(error, speed):
-    with Bench(with_skill(policy=Policy(PolicyKind.FORCE))) as bench:
+@pytest.mark.parametrize(
+    ("error", "speed", "driver"),
+    [(0.0, 1.0, SimDriver), (0.012, 1.0, SimDriver), (-0.008, 0.1, SimDriver), (0.005, 1.0, Laggard)],
+)
+def test_force_holds_ten_newtons_on_a_surface_that_is_not_where_it_was_thought(error, speed, driver):
+    with Bench(with_skill(policy=Policy(PolicyKind.FORCE)), driver) as bench:
         held = bench.run(job(reach(block_on_table(bench), (0.55, 0.5, 0.1)))).state
         down = reach(held, (0.55, 0.5, 0.07 + error), 1.0)
         stroke = reach(end(down), (0.55, 0.3, 0.074 + error), 2.0, force=PRESS)
@@ -226,8 +241,9 @@ PICK = """
 """
 
 
-def test_a_labs_function_picks_the_block(tmp_path):
-    with Bench(external(tmp_path, PICK, above=0.03), trusted=True) as bench:
+@pytest.mark.parametrize("driver", [SimDriver, Laggard])
+def test_a_labs_function_picks_the_block(tmp_path, driver):
+    with Bench(external(tmp_path, PICK, above=0.03), driver, trusted=True) as bench:
         result = bench.run(down(bench))
         assert result.outcome is Outcome.DONE, result.message
         assert result.state.held_by("left") == bench.truth().held_by("left") == "block"
@@ -279,6 +295,11 @@ def test_a_broken_policy_moves_nothing_and_is_named(tmp_path, body, cause, words
         result = bench.run(down(bench))
         assert result.cause is cause and words in result.message and not bench.segments
         assert bench.thread.mode is Mode.STOPPED
+
+
+def test_a_bad_option_is_named(tmp_path):
+    with Bench(external(tmp_path, PICK, ready_within="soon"), trusted=True) as bench:
+        assert "'ready_within' of 'probe' must be a number" in bench.run(down(bench)).message
 
 
 def test_a_declared_volume_takes_the_place_of_the_corridor(tmp_path):

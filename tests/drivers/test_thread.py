@@ -319,7 +319,7 @@ def test_whatever_the_operator_does_no_motion_is_commanded_while_latched(bench, 
     latched = False
     for report in bench.reports:
         if isinstance(report, ModeChanged):
-            latched = report.mode is Mode.STOPPED or (latched and report.mode is Mode.STOPPING)
+            latched = report.mode in (Mode.STOPPING, Mode.STOPPED, Mode.ALARM)
         elif hasattr(report, "command"):
             assert not latched or report.command == Halt()
     results = [future.result(0) for future in futures]
