@@ -1,0 +1,44 @@
+"""Starting Qt, and running a window until it is closed."""
+
+import gc
+import signal
+import sys
+from pathlib import Path
+
+import platformdirs
+from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtWidgets import QApplication
+
+from tasp_app.session.replay import Replay
+from tasp_app.session.session import Session
+from tasp_app.ui.console import Console
+from tasp_app.ui.window import Window
+
+
+def user_settings() -> QSettings:
+    return QSettings(str(Path(platformdirs.user_config_dir("tasp")) / "console.ini"), QSettings.Format.IniFormat)
+
+
+def launch(source: Session | Replay, settings: QSettings, project: str | None = None) -> Window:
+    """A window that is showing, in an interpreter tuned so that Stop is heard at once."""
+    window = Window(Console(source, settings), opening=project is not None)
+    window.show()
+    if project is not None:
+        window.console.command(Session.open, project)
+    sys.setswitchinterval(0.001)  # A busy thread hands over within this, and a key takes several handovers.
+    gc.freeze()  # Otherwise each full collection walks every module, with all threads held up.
+    return window
+
+
+def run(source: Session | Replay, project: str | None = None) -> int:
+    application = QApplication.instance() or QApplication(["tasp"])
+    window = launch(source, user_settings(), project)
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    signal.signal(signal.SIGTERM, lambda *_: window.leave())
+    waker = QTimer(window, interval=100)  # Python sees a signal only while it runs.
+    waker.timeout.connect(lambda: None)
+    waker.start()
+    try:
+        return application.exec()
+    finally:
+        window.console.close()

@@ -1,0 +1,108 @@
+"""Opening, saving and exporting. The dialogs are Qt's own and not modal, so Stop and Esc work beside them."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from planner.formats.project import is_bundled
+from tasp_app.session.events import Opened
+from tasp_app.session.session import Session
+from tasp_app.ui.console import Console
+
+MOST_RECENT = 8
+
+
+class Files(QObject):
+    leaving = Signal(object)
+    """Something to do that would drop unsaved edits."""
+    opened = Signal()
+    replay_chosen = Signal(str)
+    failed = Signal(str)
+
+    def __init__(self, console: Console, window: QWidget) -> None:
+        super().__init__(window)
+        self.console, self._window = console, window
+        console.heard.connect(self._hear)
+
+    @property
+    def recent(self) -> list[str]:
+        stored = self.console.settings.value("recent", [], list)
+        return [path for path in stored if Path(path).is_dir()] if isinstance(stored, list) else []
+
+    def open(self, project: str) -> None:
+        self.leaving.emit(lambda: self.console.command(Session.open, project))
+
+    def reload(self) -> None:
+        self.leaving.emit(lambda: self.console.command(Session.reload))
+
+    def choose_project(self) -> None:
+        self._choose("Open a project's folder", self.open).setFileMode(QFileDialog.FileMode.Directory)
+
+    def choose_recording(self) -> None:
+        recording = self.console.view.recording
+        dialog = self._choose("Replay a recording", self.replay_chosen.emit)
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.setNameFilter("Recordings (*.mcap)")
+        if recording:
+            dialog.setDirectory(str(Path(recording.path).parent))
+
+    def save(self) -> None:
+        """An example cannot be changed in place, so it is saved as a copy."""
+        if project := self.console.view.project:
+            if is_bundled(project.folder):
+                self.save_copy()
+            else:
+                self.console.command(Session.save)
+
+    def save_copy(self) -> None:
+        self._choose_new("Save as a new project folder", "", lambda path: self.console.command(Session.save, path))
+
+    def export_screenshot(self) -> None:
+        image = self._window.grab()
+
+        def write(path: Path) -> None:
+            if not image.save(str(path)):
+                raise OSError(0, "the folder cannot be written to, or the name is not an image's")
+
+        self._choose_new("Export a screenshot", "png", write)
+
+    def export_plan(self) -> None:
+        text = "".join(f"{row.step.action}\n" for row in self.console.view.steps)
+        self._choose_new("Export the plan", "plan", lambda path: path.write_text(text, encoding="utf-8"))
+
+    def _choose(self, title: str, then: Callable[[str], object]) -> QFileDialog:
+        dialog = QFileDialog(self._window, title)
+        dialog.setOptions(
+            QFileDialog.Option.DontUseNativeDialog
+            | QFileDialog.Option.DontConfirmOverwrite
+            | QFileDialog.Option.ReadOnly
+        )
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.fileSelected.connect(then)
+        dialog.show()
+        return dialog
+
+    def _choose_new(self, title: str, suffix: str, write: Callable[[Path], object]) -> None:
+        """Asking before an overwrite would be modal, so a file that is there is refused."""
+
+        def chosen(name: str) -> None:
+            try:
+                if Path(name).exists():
+                    raise OSError(0, "it is there already; choose a new name")
+                write(Path(name))
+            except OSError as error:
+                self.failed.emit(f"Nothing was written to {name}: {error.strerror}.")
+
+        dialog, project = self._choose(title, chosen), self.console.view.project
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(suffix)
+        dialog.selectFile(f"{project.name if project else 'console'}{'.' * bool(suffix)}{suffix}")
+
+    def _hear(self, body: object) -> None:
+        if isinstance(body, Opened):
+            if not is_bundled(body.project.folder):
+                folder = str(body.project.folder)
+                self.console.settings.setValue("recent", list(dict.fromkeys([folder, *self.recent]))[:MOST_RECENT])
+            self.opened.emit()
