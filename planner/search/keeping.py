@@ -39,6 +39,16 @@ def still_clears(steps: Sequence[Step], state: WorldState) -> bool:
     )
 
 
+def has_idle_step(logic: Logic, steps: Sequence[Step], request: PlanRequest) -> bool:
+    """Whether a skill is left whose effects would all hold before it starts."""
+    true = request.true
+    for step in steps:
+        if step.arm and all(fact not in request.unknown and (fact in true) == value for fact, value in step.effects):
+            return True
+        true = logic.apply(step.action, true)
+    return False
+
+
 def recall(context: Context, memory: Memory, start: WorldState) -> None:
     """Offer an earlier plan's choices to the search. If nothing has moved, offer its steps whole."""
     request = context.request

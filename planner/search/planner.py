@@ -26,7 +26,7 @@ from planner.search.escape import escape
 from planner.search.explanations import blamed, describe, offer
 from planner.search.graph import TOP_LEVEL, Graph, Situation, Solution
 from planner.search.job import changed_by, walks
-from planner.search.keeping import recall, still_clears, still_valid
+from planner.search.keeping import has_idle_step, recall, still_clears, still_valid
 from planner.search.refinement import Memory
 from planner.search.sampling import LoadFunction
 from planner.symbolic import Status as SymbolicStatus
@@ -135,8 +135,10 @@ class Planner:
             visits = (graph.visit(node, 2**power) for power in range((TOP_LEVEL * request.effort).bit_length()))
             return next((found for found in visits if isinstance(found, Solution)), None)
         kept = still_valid(self._task.logic, request)
+        kept = () if has_idle_step(self._task.logic, kept, request) else kept
         root = None if still_clears(kept, request.state) else graph.root(announce=False)
-        if kept and (root is None or len(kept) <= len(root.actions)):
+        skills = sum(not walks(self.project.skills[action.skill]) for action in root.actions) if root else len(kept)
+        if kept and sum(step.arm is not None for step in kept) <= skills:
             found = graph.visit(graph.written([step.action for step in kept]), 1)
             if isinstance(found, Solution):
                 steps = tuple(replace(new, clears=old.clears) for new, old in zip(found.steps, kept, strict=True))
