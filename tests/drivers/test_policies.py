@@ -2,6 +2,7 @@ import os
 import sys
 import textwrap
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -247,6 +248,15 @@ def test_a_labs_function_picks_the_block(tmp_path, driver):
         result = bench.run(down(bench))
         assert result.outcome is Outcome.DONE, result.message
         assert result.state.held_by("left") == bench.truth().held_by("left") == "block"
+
+
+def test_the_manuals_function_runs_as_written(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "skills.md").read_text()
+    (tmp_path / "lower.py").write_text(manual.split("```python\n")[1].split("```")[0])
+    policy = Policy(PolicyKind.EXTERNAL, source="lower.py:act", options={"depth": 0.2, "answer_within": PATIENCE})
+    with Bench(with_skill(tmp_path, policy=policy), trusted=True) as bench:
+        result = bench.run(down(bench))
+        assert result.outcome is Outcome.DONE and 0.17 < tool(result.state)[2] <= 0.2, result.message
 
 
 def test_project_code_does_not_run_until_its_folder_is_trusted(tmp_path):
