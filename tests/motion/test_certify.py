@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from planner.model.pose import invert, pose, translation
-from planner.model.robot import Link, Robot
+from planner.model.robot import Joint, JointKind, Link, Robot
 from planner.model.shapes import Box, Cylinder, Geom, Sphere
 from tests.motion.oracle import FAR, Oracle
 from tests.motion.worlds import (
@@ -66,6 +66,42 @@ def test_grazes_between_two_moving_arms_are_found(seed):
         if (least := space.clearance(densify(edge, 0.01)).min()) > 0.005:
             assert workspace.space(state, joints, margin=least + 2e-4).certify(edge) is not None
             assert workspace.space(state, joints, margin=least - 0.003).certify(edge) is None
+
+
+@pytest.mark.parametrize("between_arms", [False, True])
+def test_a_hit_at_the_very_end_of_a_curving_edge_is_found(between_arms):
+    """No sample lies there, and no neighbouring piece covers it: only the bound on acceleration can find it."""
+    rng, robot = np.random.default_rng(0), iiwas("left", "right")
+    wall = thing("wall", Box((0.1, 4, 4)), (0.9, 0, 0))
+    workspace, state = world(robot, [] if between_arms else [wall])
+    joints = tuple(robot.variable_index) if between_arms else robot.arms["left"].joints
+    without_right = frozenset(frozenset((a, b)) for a in robot.link_index for b in robot.link_index if "right" in b)
+    touch, tried = frozenset() if between_arms else without_right, 0
+    space = workspace.space(state, joints, margin=0, touch=touch)
+    for start, end in random_configurations(rng, robot, 200, joints, state.q).reshape(100, 2, -1):
+        dense = np.linspace(start, end, 32)
+        clearance = space.clearance(dense)
+        if (last := clearance.argmin()) > 8 and clearance[last] > 0:
+            snug = workspace.space(state, joints, margin=clearance[last] + 1e-4, touch=touch)
+            assert snug.certify(dense[[0, last]]) is not None
+            tried += 1
+    assert tried > 10
+
+
+@pytest.mark.parametrize("depth", [5e-5, -5e-5])
+def test_a_swing_that_ends_just_inside_another_moving_link_is_hit(depth):
+    ball = Geom(Sphere(0.01), translation((1, 0, 0)))
+    wall = Geom(Box((1, 4, 1)), translation((np.cos(1.2) - 0.51 + depth, 0, 0)))
+    joints = (
+        Joint("swing", JointKind.REVOLUTE, "root", "ball", np.eye(4)),
+        Joint("lift", JointKind.PRISMATIC, "root", "wall", np.eye(4)),
+    )
+    links = Link("root"), Link("ball", (ball,)), Link("wall", (wall,))
+    for order in (1, -1):
+        robot = Robot("pendulum", (links[0], *links[1:][::order]), joints[::order], frozenset())
+        workspace, state = world(robot, [])
+        path = np.array([(0, 0), (1.2, 0.1)])[:, ::order]
+        assert (workspace.space(state, ["swing", "lift"], margin=0).certify(path) is None) == (depth < 0)
 
 
 def test_a_thin_wire_between_samples_is_hit_and_swept():
