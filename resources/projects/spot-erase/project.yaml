@@ -79,9 +79,10 @@ scene:
       - {box: [0.05, 0.125, 0.03], colour: "#2d6cb5"}
     frames:
       felt: {xyz: [0, 0, -0.015], rpy: [3.1416, 0, 0]}
+    # Off centre, so that the fixed jaw just clears it.
     grasps:
-      - {xyz: [0, 0, 0.027], rpy: [3.1416, 0, 1.5708], thickness: 0.05}
-      - {xyz: [0, 0, 0.027], rpy: [3.1416, 0, -1.5708], thickness: 0.05}
+      - {xyz: [0.003, 0, 0.02], rpy: [3.1416, 0, 1.5708], thickness: 0.05}
+      - {xyz: [-0.003, 0, 0.02], rpy: [3.1416, 0, -1.5708], thickness: 0.05}
   cabinet:
     xyz: [2.2, -2.15, 0.345]
     shapes:
@@ -136,8 +137,8 @@ skills:
       regions: [{bounds: {y: [-0.02, 0.02]}}]
     stance: {x: [1.05, 1.2], y: [-0.15, 0.15], yaw: [2.95, 3.33]}
     path:
-      - {time: 0, xyz: [0.065, 0, 0.06], rpy: [1.5708, 0, -1.5708], travel: 0, take: "?d"}
-      - {time: 3, xyz: [0.285, 0, 0.06], rpy: [1.5708, 0, -1.5708], travel: 1, release: "?d"}
+      - {time: 0, xyz: [0.065, 0, 0.077], rpy: [1.5708, 0, -1.5708], travel: 0, take: "?d"}
+      - {time: 3, xyz: [0.285, 0, 0.077], rpy: [1.5708, 0, -1.5708], travel: 1, release: "?d"}
     approach: 0.08
     retreat: 0.08
     policy: {kind: playback, stiffness: 1500, force_limit: 60}
