@@ -14,9 +14,10 @@ MOST_PIECES = 96
 TOLERANCE = 0.002
 """Metres that a piece's hull may stand proud of the surface."""
 SKIN = 0.0005
-"""Metres of thickness given to the surface, inwards, so that a flat piece has a volume."""
-PROBES = 2000
-ON_PLANE = 1e-7
+"""Metres behind a piece's largest face at which it has one more point, so that a flat piece has a volume."""
+SLIVER = 1e-6
+PROBES = 500
+ON_PLANE = 1e-6
 
 
 class _Piece:
@@ -25,24 +26,28 @@ class _Piece:
     def __init__(self, triangles: Array) -> None:
         normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
         areas = np.linalg.norm(normals, axis=1)
-        self.triangles, self.normals = triangles[areas > 0], normals[areas > 0] / areas[areas > 0, None]
-        points = np.concatenate([self.triangles, self.triangles - SKIN * self.normals[:, None]]).reshape(-1, 3)
+        real = areas >= SLIVER * areas.max()
+        self.triangles, self.normals, areas = triangles[real], normals[real] / areas[real, None], areas[real]
+        behind = self.triangles[areas.argmax()].mean(0) - SKIN * self.normals[areas.argmax()]
+        points = np.vstack([np.unique(self.triangles.reshape(-1, 3).round(7), axis=0), behind])
         hull = ConvexHull(points, qhull_options="QJ")
-        self.corners, self.volume = points[hull.vertices], hull.volume
+        self.corners = points[hull.vertices]
         stride = len(self.triangles) // PROBES + 1
-        depths = -(self.triangles[::stride].mean(1) @ hull.equations[:, :3].T + hull.equations[:, 3]).max(1)
-        self.depth, self.deepest = depths.max(), depths.argmax() * stride
+        inside = -(self.triangles[::stride].mean(1) @ hull.equations[:, :3].T + hull.equations[:, 3])
+        facing = self.normals[::stride] @ hull.equations[:, :3].T
+        depths = np.where(facing > 1e-3, inside / np.maximum(facing, 1e-3), np.inf).min(1)  # Along each face's normal.
+        pockets = np.where(depths > TOLERANCE, depths, 0) * areas[::stride] * stride
+        self.excess, self.deepest = pockets.sum(), pockets.argmax() * stride
+        """Roughly, the volume by which the hull stands proud of the faces, and the face with the most before it."""
 
     def halves(self) -> list["_Piece"]:
-        """Cut along the deepest face, which is exact for flat-sided things, or through the middle if that is tighter."""
-        middle = (self.corners.min(0) + self.corners.max(0)) / 2
-        planes = [
-            (self.normals[self.deepest], self.triangles[self.deepest, 0]),
-            *((axis, middle) for axis in np.eye(3)),
-        ]
+        """Cut along the deepest face, which is exact for flat-sided things, or in half if that is tighter."""
+        low, high = self.corners.min(0), self.corners.max(0)
+        longest = np.eye(3)[np.argmax(high - low)]
+        planes = [(self.normals[self.deepest], self.triangles[self.deepest, 0]), (longest, (low + high) / 2)]
         cuts = [[self._behind(side * normal, point) for side in (1, -1)] for normal, point in planes]
         options = [[_Piece(half) for half in cut] for cut in cuts if all(len(half) for half in cut)]
-        return min(options, key=lambda pair: pair[0].volume + pair[1].volume, default=[])
+        return min(options, key=lambda pair: pair[0].excess + pair[1].excess, default=[])
 
     def _behind(self, normal: Array, point: Array) -> Array:
         heights = (self.triangles - point) @ normal
@@ -62,12 +67,12 @@ class _Piece:
 
 @lru_cache(maxsize=256)
 def convex_pieces(mesh: Mesh, most: int = MOST_PIECES) -> tuple[Array, ...]:
-    """The corners of each piece. The least convex piece is cut until all are within `TOLERANCE`, or there are `most`."""
+    """Each piece's corners. The least convex is cut until all are within `TOLERANCE`, or there are `most`."""
     order = itertools.count()
     whole = _Piece(mesh.vertices[mesh.faces])
-    pieces = [(-whole.depth, next(order), whole)]
-    while len(pieces) < most and -pieces[0][0] > TOLERANCE:
+    pieces = [(-whole.excess, next(order), whole)]
+    while len(pieces) < most and pieces[0][0] < 0:
         piece = heapq.heappop(pieces)[2]
-        for depth, part in [(half.depth, half) for half in piece.halves()] or [(0.0, piece)]:
-            heapq.heappush(pieces, (-depth, next(order), part))
+        for excess, part in [(half.excess, half) for half in piece.halves()] or [(0.0, piece)]:
+            heapq.heappush(pieces, (-excess, next(order), part))
     return tuple(piece.corners for *_, piece in pieces)
