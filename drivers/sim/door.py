@@ -26,6 +26,8 @@ PATIENCE = 2.0
 """Seconds that it pushes on a leaf that does not give."""
 GIVE = 0.005
 """Radians that count as giving."""
+HELD_BACK = 0.05
+"""Metres or radians behind its route at which the base counts as blocked."""
 RAMP = 0.25
 """Seconds in which the walk may go from full pace to rest."""
 
@@ -42,8 +44,10 @@ class PushDoor:
             )
         self._world, self._arm, self._axis = world, step.arm, np.array(joint.axis)
         self._joints = tuple(dict.fromkeys(name for motion in self._motions for name in motion.trajectory.joints))
-        self._joints += tuple(name for name in step.before.robot.arms[step.arm].joints if name not in self._joints)
-        self._arm_columns = step.before.robot.indices(step.before.robot.arms[step.arm].joints)
+        robot = step.before.robot
+        self._joints += tuple(name for name in robot.arms[step.arm].joints if name not in self._joints)
+        self._arm_columns = robot.indices(robot.arms[step.arm].joints)
+        self._base_columns = robot.indices(robot.base.joints if robot.base else ())
         self._starts = np.cumsum([0.0, *(motion.trajectory.duration for motion in self._motions)])
         first, self._goal = self._angle(0.0), self._angle(self._starts[-1])
         self._sign = 1.0 if self._goal >= first else -1.0
@@ -63,15 +67,20 @@ class PushDoor:
         self._stalled = self._stalled + seconds if lag > WAITING[0] and angle < self._best + GIVE else 0.0
         self._best = self._best if self._stalled else angle
         if self._stalled > PATIENCE:
-            world.stop()
-            reason = f"'{self._door}' does not give when pushed: it is locked or blocked."
-            self.status = SkillStatus(Progress.FAILED, self.status.fraction, reason)
-            return
-        if self._clock >= self._starts[-1] and self._opened and not self._lean:
-            world.stop()
-            self.status = SkillStatus(Progress.DONE, 1.0)
-            return
+            self._end(Progress.FAILED, f"'{self._door}' does not give when pushed: it is locked or blocked.")
+        elif np.abs(world.q - self._target)[self._base_columns].max(initial=0) > HELD_BACK:
+            self._end(Progress.FAILED, f"The way through '{self._door}' is blocked.")
+        elif self._clock >= self._starts[-1] and self._opened and not self._lean:
+            self._end(Progress.DONE)
+        else:
+            self._push(lag, seconds)
 
+    def _end(self, progress: Progress, reason: str = "") -> None:
+        self._world.stop()
+        self.status = SkillStatus(progress, self.status.fraction, reason)
+
+    def _push(self, lag: float, seconds: float) -> None:
+        world = self._world
         hinge = world.bodies.pose(self._door)
         swing = self._sign * np.cross(
             hinge[:3, :3] @ self._axis, world.hands[self._arm].world_tform_tool[:3, 3] - hinge[:3, 3]

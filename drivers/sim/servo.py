@@ -111,7 +111,9 @@ class Servo:
         # MuJoCo's own force limits act before the implicit step, so a joint's effort is limited through its target.
         error = first - q
         spent = np.abs(error) > self._slack
-        ends[:, spent] = (q + np.sign(error) * self._slack)[spent]
+        if spent.any():
+            speed = np.clip(data.qvel[self.dofs], np.minimum(last_speed, 0), np.maximum(last_speed, 0))
+            ends[:, spent] = (q + np.sign(error) * self._slack + np.outer((LAG, LAG + seconds), speed))[:, spent]
         data.act[:count], data.ctrl[:count] = ends[0], (ends[1] - ends[0]) / seconds
         acceleration, inertial = np.zeros((2, self._model.nv))
         stalled = spent & (self._model.actuator_gainprm[:count, 0] > 0)
@@ -131,7 +133,7 @@ class Servo:
         position, velocity = self.target.copy(), np.zeros(len(self.index))
         if self._path is not None:
             start, moved, times, positions, velocities = self._path
-            after = int(times.searchsorted(time - start))
+            after = int(times.searchsorted(time - start - 1e-9))
             if after == len(times) or time < start - TIMESTEP / 2:
                 position[moved] = positions[-1 if after else 0]
             else:

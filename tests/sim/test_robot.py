@@ -75,6 +75,14 @@ def test_a_stiff_arm_cannot_push_through_the_table_and_stop_unloads_it():
     assert world.forces["arm"][2] < 25
 
 
+def test_an_arm_that_starts_late_catches_up_on_the_way():
+    world = World(bench())
+    path = line(world.project.robot, world.q, down(0.4, -0.4, 0.2), 1.5)
+    world.follow(path, start=-0.15)
+    world.advance(0.6)
+    assert world.q == pytest.approx(path.at(0.75), abs=0.002)
+
+
 def test_stop_brings_a_fast_arm_to_rest_for_good():
     world = World(bench())
     world.follow(line(world.project.robot, world.q, down(0.4, -0.4, 0.2), 1))

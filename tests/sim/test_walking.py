@@ -14,6 +14,7 @@ from planner.model.facts import Fact
 from planner.model.request import PlanRequest
 from planner.model.trajectory import Trajectory
 from planner.search import Planner
+from tests.sim.bench import at
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +54,7 @@ def test_the_door_is_pushed_open_by_contact_and_walked_through(office, angle):
     status, most = push(driver, step)
     assert status.progress is Progress.DONE
     assert driver.truth(Fact("open", ("door",)))
-    assert 3 < most < 60
+    assert 3 < most < office.skills["open-door"].policy.force_limit
     assert driver.measure().q[:3] == pytest.approx(step.policy[-1].trajectory.positions[-1, :3], abs=0.02)
 
 
@@ -65,6 +66,12 @@ def test_a_locked_door_stays_shut_and_the_push_stalls(office):
     assert "'door' does not give" in status.reason
     assert driver.measure().joints["door"] < 0.002
     assert 30 < most < office.skills["open-door"].policy.force_limit
+
+
+def test_the_walk_fails_where_something_stands_in_the_way(office):
+    driver, step = at_the_door(office)
+    driver.rearrange(replace(office, state=driver.true_state().placed("cabinet", at(1.3, -0.2, 0.345))))
+    assert "is blocked" in push(driver, step)[0].reason
 
 
 def test_stop_ends_the_push(office):
@@ -106,4 +113,5 @@ def test_a_wall_stops_the_base(office):
     world = SimDriver(office).world
     world.follow(walk(office.robot, world.q, (3, 0, 0), 5))
     world.advance(6)
-    assert world.q[0] == pytest.approx(-0.55, abs=0.06)
+    fingertips = office.robot.tool_pose("arm", world.q)[0, 3] + 0.02
+    assert fingertips == pytest.approx(-0.1, abs=0.02)
