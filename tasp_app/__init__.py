@@ -1,1 +1,99 @@
-"""TASP Console's public Python API."""
+"""TASP Console's Python API. It imports no Qt, and each name is loaded when it is first used."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from drivers.conformance import check_driver
+    from drivers.interface import (
+        Capabilities,
+        Capability,
+        Check,
+        Driver,
+        DriverError,
+        Fault,
+        FaultKind,
+        Hand,
+        Measurement,
+        Progress,
+        Segment,
+        SkillStatus,
+        Tolerances,
+    )
+    from drivers.watchdog import Watchdog
+    from planner.formats.project import bundled_projects
+    from planner.model.diagnostics import Diagnostic, InputError
+    from planner.model.facts import Action, Fact, Literal
+    from planner.model.manual import BackOut, CloseGripper, Home, Jog, Nudge, OpenGripper
+    from planner.model.plan import Grip, Learned, Motion, Phase, Plan, PlanResult, Status, Step
+    from planner.model.pose import pose, translation
+    from planner.model.project import Project
+    from planner.model.request import Ban, Pin
+    from planner.model.scene import SceneObject
+    from planner.model.shapes import Box, Capsule, Cylinder, Geom, Sphere
+    from planner.model.state import WorldState
+    from planner.model.trace import Attempted, Backjumped, Covered, NodeClosed, NodeOpened, SearchEvent
+    from planner.model.trajectory import Trajectory
+    from tasp_app.session import events
+    from tasp_app.session.belief import Belief, Known, Source
+    from tasp_app.session.direct import believe, load, plan
+    from tasp_app.session.events import Event
+    from tasp_app.session.export import plan_json
+    from tasp_app.session.headless import Operator, Report, RunStatus, run
+    from tasp_app.session.replay import Replay
+    from tasp_app.session.session import Session
+    from tasp_app.session.values import Activity, Attempt, Level, Offer, Outcome, Question, SearchBreaks
+    from tasp_app.session.view import View
+
+_HOMES = {
+    "drivers.conformance": "check_driver",
+    "drivers.interface": "Capabilities Capability Check Driver DriverError Fault FaultKind Hand "
+    "Measurement Progress Segment SkillStatus Tolerances",
+    "drivers.watchdog": "Watchdog",
+    "planner.formats.project": "bundled_projects",
+    "planner.model.diagnostics": "Diagnostic InputError",
+    "planner.model.facts": "Action Fact Literal",
+    "planner.model.manual": "BackOut CloseGripper Home Jog Nudge OpenGripper",
+    "planner.model.plan": "Grip Learned Motion Phase Plan PlanResult Status Step",
+    "planner.model.pose": "pose translation",
+    "planner.model.project": "Project",
+    "planner.model.request": "Ban Pin",
+    "planner.model.scene": "SceneObject",
+    "planner.model.shapes": "Box Capsule Cylinder Geom Sphere",
+    "planner.model.state": "WorldState",
+    "planner.model.trace": "Attempted Backjumped Covered NodeClosed NodeOpened SearchEvent",
+    "planner.model.trajectory": "Trajectory",
+    "tasp_app.session": "events",
+    "tasp_app.session.belief": "Belief Known Source",
+    "tasp_app.session.direct": "believe load plan",
+    "tasp_app.session.events": "Event",
+    "tasp_app.session.export": "plan_json",
+    "tasp_app.session.headless": "Operator Report RunStatus run",
+    "tasp_app.session.replay": "Replay",
+    "tasp_app.session.session": "Session",
+    "tasp_app.session.values": "Activity Attempt Level Offer Outcome Question SearchBreaks",
+    "tasp_app.session.view": "View",
+}
+
+__all__ = [
+    "Action", "Activity", "Attempt", "Attempted", "BackOut", "Backjumped", "Ban", "Belief", "Box", "Capabilities",
+    "Capability", "Capsule", "Check", "CloseGripper", "Covered", "Cylinder", "Diagnostic", "Driver", "DriverError",
+    "Event", "Fact", "Fault", "FaultKind", "Geom", "Grip", "Hand", "Home", "InputError", "Jog", "Known", "Learned",
+    "Level", "Literal", "Measurement", "Motion", "NodeClosed", "NodeOpened", "Nudge", "Offer", "OpenGripper",
+    "Operator", "Outcome", "Phase", "Pin", "Plan", "PlanResult", "Progress", "Project", "Question", "Replay",
+    "Report", "RunStatus", "SceneObject", "SearchBreaks", "SearchEvent", "Segment", "Session", "SkillStatus",
+    "Source", "Sphere", "Status", "Step", "Tolerances", "Trajectory", "View", "Watchdog", "WorldState", "believe",
+    "bundled_projects", "check_driver", "events", "load", "plan", "plan_json", "pose", "run", "translation",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names.split():
+            module = importlib.import_module(home)
+            return getattr(module, name, None) or importlib.import_module(f"{home}.{name}")
+    raise AttributeError(f"module 'tasp_app' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

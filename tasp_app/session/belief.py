@@ -1,6 +1,6 @@
 """What the session takes the world to be."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -60,10 +60,16 @@ class Belief:
     def told(self, values: Iterable[Literal | tuple[Fact, bool | None]], source: Source, time: float = 0.0) -> "Belief":
         return replace(self, facts={**self.facts, **{fact: Known(value, source, time) for fact, value in values}})
 
-    def moved(self, project: Project, state: WorldState, source: Source, time: float = 0.0) -> "Belief":
-        """With things where `state` has them, and with the spatial facts that this move makes true or false."""
+    def moved(self, project: Project, state: WorldState, names: Collection[str], time: float) -> "Belief":
+        """The operator says where these objects are, which settles their spatial facts."""
         before, after = project.spatial_facts(self.state), project.spatial_facts(state)
-        return replace(self, state=state).told(((fact, fact in after) for fact in sorted(before ^ after)), source, time)
+        theirs = {
+            fact for fact in {*self.facts, *after} if fact.predicate in project.spatial and {*fact.args} & {*names}
+        }
+        settled = (before ^ after) | {fact for fact in theirs if self.known(fact).value != (fact in after)}
+        return replace(self, state=state).told(
+            ((fact, fact in after) for fact in sorted(settled)), Source.OPERATOR, time
+        )
 
     def request(self) -> PlanRequest:
         return PlanRequest(self.state, self.true, self.unknown, self.goal)

@@ -1,12 +1,13 @@
 """The one stream that the console, the terminal and the recorder read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from planner.model.diagnostics import Diagnostic
 from planner.model.facts import Action
 from planner.model.plan import Phase, PlanResult
+from planner.model.pose import Array
 from planner.model.project import Project
 from planner.model.state import WorldState
 from planner.model.trace import Samples, SearchEvent
@@ -123,6 +124,13 @@ class PlanChanged:
 
 
 @dataclass(frozen=True)
+class Replanned:
+    """A failure or a surprise calls for a new plan. Fitting motions to the last few millimetres is not counted."""
+
+    why: str
+
+
+@dataclass(frozen=True)
 class PlanFlawed:
     """The plan does not hold in the present belief."""
 
@@ -211,6 +219,8 @@ class Measured:
 
     state: WorldState
     signals: Signals
+    amounts: Mapping[str, Array] = field(default_factory=dict)
+    """The simulator's surface quantities, by name."""
 
 
 @dataclass(frozen=True)
@@ -240,6 +250,7 @@ Body: TypeAlias = (
     | SearchEnded
     | StartsSampled
     | PlanChanged
+    | Replanned
     | PlanFlawed
     | StepChanged
     | AttemptChanged

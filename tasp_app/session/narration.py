@@ -24,6 +24,8 @@ def narrate(body: e.Body) -> e.Logged | None:
         case e.PlanChanged(_, changes) if any(change is not Change.KEPT for change, _ in changes):
             differences = (f"{action} {change}" for change, action in changes if change is not Change.KEPT)
             return e.Logged(f"The plan changed: {', '.join(differences)}")
+        case e.Replanned(why):
+            return e.Logged(f"Replanning: {why}")
         case e.PlanFlawed(flaw) if flaw:
             return e.Logged(flaw, Severity.WARNING)
         case e.AttemptChanged(_, attempt) if attempt.outcome in (Outcome.SUCCEEDED, Outcome.BY_HAND):
@@ -43,7 +45,7 @@ def narrate(body: e.Body) -> e.Logged | None:
         case e.PauseChanged(paused):
             return e.Logged("Paused" if paused else "Resumed")
         case e.LinkChanged(link):
-            failed = "".join(f"; {check.name}: {check.detail}" for check in link.preflight if not check.passed)
+            failed = "".join(f"; {check.name}: {check.detail}" for check in link.preflight if check.passed is False)
             text = f"{'Connected' if link.connected else 'Not connected'} to {link.driver}{failed}"
             return e.Logged(text, Severity.WARNING if failed else Severity.INFO)
         case e.RecordingChanged(path, problem):

@@ -162,6 +162,7 @@ class Cause(StrEnum):
     GUARD = "guard"
     LINK = "link"
     FAULT = "fault"
+    """Of the robot, such as a lost lease or a pressed emergency stop."""
 
 
 @dataclass(frozen=True)
@@ -169,7 +170,8 @@ class Check:
     """A line of the preflight list."""
 
     name: str
-    passed: bool
+    passed: bool | None
+    """None where only the operator can tell."""
     detail: str = ""
 
 

@@ -7,6 +7,7 @@ from enum import Flag, auto
 
 from planner.model.diagnostics import Diagnostic
 from planner.model.facts import Action
+from planner.model.pose import Array
 from planner.model.project import Project
 from planner.model.state import WorldState
 from tasp_app.session import events as e
@@ -44,13 +45,13 @@ class Part(Flag):
     SEARCH = auto()
     """`search`, `starts`, `search_progress`."""
     PLAN = auto()
-    """`steps`, `changes`, `flaw`, `attempts`, `marks`."""
+    """`steps`, `changes`, `flaw`, `replans`, `attempts`, `marks`."""
     PROMPT = auto()
     """`offer`, `shorter`, `voided`, `question`."""
     STATUS = auto()
     """`mode`, `activity`, `why`, `cause`, `alarm`, `paused`, `link`, `busy`, `recording`."""
     MEASURED = auto()
-    """`measured`, `signals`."""
+    """`measured`, `amounts`, `signals`."""
     LOG = auto()
 
 
@@ -90,6 +91,7 @@ class View:
     steps: tuple[PlannedStep, ...] = ()
     changes: tuple[tuple[Change, Action], ...] = ()
     flaw: str = ""
+    replans: int = 0
     attempts: list[Attempt] = field(default_factory=list)
     marks: list[tuple[float, e.Commanded]] = field(default_factory=list)
     """When each phase began."""
@@ -110,6 +112,7 @@ class View:
     recording: e.RecordingChanged | None = None
 
     measured: WorldState | None = None
+    amounts: Mapping[str, Array] = field(default_factory=dict)
     signals: deque[tuple[float, Signals]] = field(default_factory=lambda: deque(maxlen=KEPT_SIGNALS))
     log: deque[LogLine] = field(default_factory=lambda: deque(maxlen=KEPT_LINES))
 
@@ -133,6 +136,10 @@ class View:
         """The first row that is not done."""
         done = (StepStatus.DONE, StepStatus.BY_HAND)
         return next((index for index, row in enumerate(self.steps) if row.status not in done), None)
+
+    def snapshot(self) -> "View":
+        """A copy that later events leave alone, but for the tree of a search that is still running."""
+        return replace(self, **{name: it.copy() for name, it in vars(self).items() if isinstance(it, list | deque)})
 
     def apply(self, event: e.Event) -> Part:
         self.number, self.time = event.number, event.time
@@ -168,7 +175,7 @@ class View:
                 self.settings = body.settings
                 return Part.SETTINGS
             case e.Measured():
-                self.measured = body.state
+                self.measured, self.amounts = body.state, body.amounts
                 self.signals.append((self.time, body.signals))
                 return Part.MEASURED
         return self._fold_search(body) or self._fold_plan(body) or self._fold_prompt(body) or self._fold_status(body)
@@ -197,6 +204,8 @@ class View:
         match body:
             case e.PlanChanged():
                 self.steps, self.changes, self.flaw = body.steps, body.changes, ""
+            case e.Replanned():
+                self.replans += 1
             case e.PlanFlawed():
                 self.flaw = body.flaw
             case e.StepChanged(index, status, phase, note):

@@ -1,0 +1,145 @@
+"""The commands and their options. The work is in the modules beside this one."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from tasp_app.cli import options as o
+from tasp_app.cli.output import Result, conclude
+
+app = Typer(
+    help="Plan long robot tasks from a lab's skills, and supervise the run. `tasp [PROJECT]` opens the console.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+class Approve(StrEnum):
+    EACH = "each"
+    ALL = "all"
+
+
+@app.command(hidden=True)
+def console(project: Annotated[str | None, Argument(metavar="[PROJECT]")] = None) -> None:
+    """Open the console."""
+    from tasp_app.cli import window
+
+    conclude(lambda: window.console(project))
+
+
+@app.command()
+def new(
+    folder: Annotated[str, Argument(metavar="DIR", help="A new or an empty folder.")],
+    source: Annotated[str, Option("--from", metavar="PROJECT", help="The project to copy.")] = "wipe",
+    as_json: o.AsJson = False,
+) -> None:
+    """Copy an example, as the start of a project of your own."""
+    from tasp_app.cli import files
+
+    conclude(lambda: files.new(folder, source), as_json)
+
+
+@app.command()
+def check(
+    path: Annotated[str, Argument(metavar="PROJECT|FILE.urdf")], trust: o.Trust = False, as_json: o.AsJson = False
+) -> None:
+    """Report every problem in a project or a robot, with its file and line."""
+    from tasp_app.cli import files
+
+    conclude(lambda: files.check(path, trust), as_json)
+
+
+@app.command()
+def solve(
+    domain: Annotated[str, Argument(metavar="DOMAIN")],
+    problem: Annotated[str, Argument(metavar="PROBLEM")],
+    time_limit: o.TimeLimit = 300.0,
+    as_json: o.AsJson = False,
+) -> None:
+    """Find a symbolic plan for two PDDL files, and print one action a line."""
+    from tasp_app.cli import solving
+
+    conclude(lambda: solving.solve(domain, problem, time_limit), as_json)
+
+
+@app.command()
+def plan(
+    project: o.ProjectName,
+    seed: o.Seed = 0,
+    time_limit: o.TimeLimit = 30.0,
+    jitter: o.Jitter = 0.0,
+    true: o.TrueFacts = None,
+    false: o.FalseFacts = None,
+    unknown: o.UnknownFacts = None,
+    goal: o.Goal = None,
+    motion_planner: Annotated[str | None, Option(metavar="NAME", help="In place of the project's.")] = None,
+    trust: o.Trust = False,
+    as_json: o.AsJson = False,
+) -> None:
+    """Plan, with certified motions, and move nothing."""
+
+    def work() -> Result:
+        from tasp_app.cli import planning
+
+        loaded, belief = planning.start(project, trust, true, false, unknown, goal, jitter, seed)
+        return planning.plan(loaded, belief, seed, time_limit, motion_planner)
+
+    conclude(work, as_json)
+
+
+@app.command()
+def run(
+    project: o.ProjectName,
+    driver: Annotated[
+        str, Option(metavar="sim|ros2|spot", help="Or a lab's own, by name or as file.py:Class.")
+    ] = "sim",
+    approve: Annotated[Approve, Option(help="Ask before each step; `all` is for the simulator.")] = Approve.EACH,
+    record: Annotated[Path | None, Option(metavar="FILE", help="By default, in your data folder.")] = None,
+    setting: Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="For the driver. Repeatable.")] = None,
+    speed: Annotated[float | None, Option(metavar="FRACTION", help="By default 1, or 0.1 on a real robot.")] = None,
+    fault: o.Faults = None,
+    seed: o.Seed = 0,
+    time_limit: o.TimeLimit = 30.0,
+    jitter: o.Jitter = 0.0,
+    true: o.TrueFacts = None,
+    false: o.FalseFacts = None,
+    unknown: o.UnknownFacts = None,
+    goal: o.Goal = None,
+    trust: o.Trust = False,
+    as_json: o.AsJson = False,
+) -> None:
+    """Plan and execute under supervision. Ctrl-C stops the robot."""
+
+    def work() -> Result:
+        from tasp_app.cli import planning, running
+
+        loaded, belief = planning.start(project, trust, true, false, unknown, goal, jitter, seed)
+        return running.run(
+            loaded,
+            belief,
+            approve_all=approve is Approve.ALL,
+            driver=driver,
+            settings=running.settings(setting or []),
+            speed=speed,
+            seed=seed,
+            time_limit=time_limit,
+            faults=fault or (),
+            record=record or True,
+        )
+
+    conclude(work, as_json)
+
+
+@app.command()
+def replay(file: Annotated[str, Argument(metavar="FILE")], as_json: o.AsJson = False) -> None:
+    """Open a recording in the console, or with --json sum it up."""
+    from tasp_app.cli import files, window
+
+    conclude(lambda: files.summary(file) if as_json else window.replay(file), as_json)
+
+
+COMMANDS = {command.callback.__name__ for command in app.registered_commands if command.callback and not command.hidden}

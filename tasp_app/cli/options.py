@@ -1,0 +1,25 @@
+"""The arguments and options that several commands share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+ProjectName = Annotated[str, Argument(metavar="PROJECT", help="A project's folder, or a bundled project's name.")]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
+Trust = Annotated[bool, Option("--trust", help="Let this folder's own code and commands run, now and from now on.")]
+Seed = Annotated[int, Option(metavar="N", help="Fixes the plan, the jitter and the simulator's chances.")]
+TimeLimit = Annotated[float, Option(metavar="S", help="Seconds after which a search is cut short.")]
+Jitter = Annotated[float, Option(metavar="METRES", help="Move each movable object by up to this, by the seed.")]
+Goal = Annotated[str | None, Option(metavar="PDDL", help="A goal in place of the project's.")]
+TrueFacts = Annotated[list[str] | None, Option("--true", metavar="'(FACT)'", help="Believe this. Repeatable.")]
+FalseFacts = Annotated[list[str] | None, Option("--false", metavar="'(FACT)'", help="Believe this false. Repeatable.")]
+UnknownFacts = Annotated[list[str] | None, Option("--unknown", metavar="'(FACT)'", help="Leave this open. Repeatable.")]
+Faults = Annotated[
+    list[str] | None,
+    Option(
+        "--fault",
+        metavar="FAULT",
+        help="For the simulator, repeatable: 'false=(FACT)', 'true=(FACT)', fail=SKILL@0.5, silent=SKILL, "
+        "move=OBJECT@0.05, link=SKILL@0.5 or flaky=0.2.",
+    ),
+]

@@ -1,0 +1,44 @@
+"""`tasp plan`, and the start that `tasp run` shares with it."""
+
+from planner.model.project import Project
+from tasp_app.cli.output import DONE, NOT_DONE, Result, progress, say
+from tasp_app.session import direct, kernels
+from tasp_app.session.belief import Belief
+from tasp_app.session.export import plan_json
+from tasp_app.session.tree import SearchTree
+
+Facts = list[str] | None
+
+
+def start(
+    name: str, trust: bool, true: Facts, false: Facts, unknown: Facts, goal: str | None, jitter: float, seed: int
+) -> tuple[Project, Belief]:
+    with progress(lambda: "Reading the project"):
+        project = direct.load(name, trust=trust)
+    for warning in project.warnings:
+        say(str(warning))
+    return project, direct.believe(
+        project, true=true or (), false=false or (), unknown=unknown or (), goal=goal, jitter=jitter, seed=seed
+    )
+
+
+def searching(tree: SearchTree) -> str:
+    return f"Searching: {len(tree.nodes)} nodes, {len(tree.attempts)} attempts, {tree.samples} samples"
+
+
+def plan(project: Project, belief: Belief, seed: int, time_limit: float, motion_planner: str | None) -> Result:
+    direct.check_search(seed, time_limit)
+    with progress(lambda: "Preparing the planner"):
+        kernels.warm_up(lambda: say(kernels.COMPILING))
+    tree = SearchTree()
+    with progress(lambda: searching(tree)):
+        result = direct.plan(
+            project, belief, seed=seed, time_limit=time_limit, motion_planner=motion_planner, listen=tree.add
+        )
+    lines = [f"Learned: {learned}" for learned in result.learned]
+    for number, step in enumerate(result.plan.steps if result.plan else (), 1):
+        confirm = f"  to confirm: {', '.join(map(str, step.to_confirm))}" if step.to_confirm else ""
+        seconds = sum(motion.trajectory.duration for motion in step.motions())
+        lines.append(f"{number:3}  {step.action}  {seconds:.1f} s{confirm}")
+    lines.append(f"{result.explanation} Planning took {result.seconds:.2f} s.")
+    return Result(NOT_DONE if result.plan is None else DONE, plan_json(result), lines)

@@ -1,0 +1,72 @@
+"""`tasp run`."""
+
+import json
+import signal
+from typing import Any
+
+from planner.model.project import Project
+from tasp_app.cli import terminal
+from tasp_app.cli.output import DONE, NOT_DONE, Result, progress, say
+from tasp_app.cli.planning import searching
+from tasp_app.session import events as e
+from tasp_app.session import headless
+from tasp_app.session.belief import Belief
+from tasp_app.session.direct import bad
+from tasp_app.session.export import attempts_json
+from tasp_app.session.values import Activity
+from tasp_app.session.view import Part, View
+
+QUIET = (e.Approved, e.Asked)
+"""The terminal's own prompts tell of these."""
+
+
+def settings(pairs: list[str]) -> dict[str, Any]:
+    """A value is JSON where it can be read so, and otherwise text."""
+    found = {}
+    for pair in pairs:
+        key, equals, text = pair.partition("=")
+        if not equals:
+            raise bad("--setting", "write KEY=VALUE")
+        try:
+            found[key] = json.loads(text)
+        except ValueError:
+            found[key] = text
+    return found
+
+
+def run(project: Project, belief: Belief, *, approve_all: bool, **options: Any) -> Result:
+    view = View()
+
+    def hear(event: e.Event) -> None:
+        if Part.LOG in view.apply(event) and not isinstance(event.body, QUIET):
+            say(view.log[-1].text)
+
+    def status() -> str:
+        if view.busy:
+            return "Compiling"
+        if view.search and view.planning:
+            return searching(view.search)
+        if view.activity is Activity.MOVING and view.signals and (part := view.signals[-1][1].progress) is not None:
+            return f"Moving: {part:.0%}"
+        return "Connecting" if view.link is None else ""
+
+    for ending in (signal.SIGTERM, signal.SIGHUP):  # these stop the robot just as Ctrl-C does
+        signal.signal(ending, signal.default_int_handler)
+    operator = terminal.Terminal() if terminal.present() or not approve_all else None
+    with progress(status):
+        report = headless.run(project, belief, approve_all=approve_all, operator=operator, listen=hear, **options)
+    data = {
+        "status": report.status.value,
+        "goal_holds_in_sim": report.goal_holds_in_sim,
+        "replans": report.replans,
+        "explanation": report.explanation,
+        "steps": attempts_json(report.attempts),
+        "interventions": report.interventions,
+        "planning_seconds": report.planning_seconds,
+        "moving_seconds": report.moving_seconds,
+        "waiting_seconds": report.waiting_seconds,
+        "recording": report.recording and str(report.recording),
+    }
+    lines = [f"{number:3}  {it.action}  {it.outcome}" for number, it in enumerate(report.attempts, 1)]
+    lines.append(f"{report.status.replace('_', ' ').capitalize()}. {report.explanation}")
+    return Result(DONE if report.status is headless.RunStatus.GOAL_REACHED else NOT_DONE, data, lines)

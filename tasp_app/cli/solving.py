@@ -1,0 +1,36 @@
+"""`tasp solve`."""
+
+import time
+
+from planner.formats.pddl import read_domain, read_problem
+from planner.model.diagnostics import Diagnostic, InputError
+from planner.symbolic import Status, ground
+from tasp_app.cli.output import DONE, NOT_DONE, Result, progress, say
+
+BUDGET = 20_000_000
+"""Expansions, which bounds the memory."""
+
+
+def solve(domain_file: str, problem_file: str, time_limit: float) -> Result:
+    if not time_limit > 0:
+        raise InputError([Diagnostic("time limit", 0, f"give seconds above 0, not {time_limit}")])
+    doing = "Reading and grounding"
+    with progress(lambda: doing):
+        domain = read_domain(domain_file)
+        problem = read_problem(problem_file, domain)
+        task = ground(domain, problem)
+        doing, deadline = "Searching, after compiling if this is the first time", time.monotonic() + time_limit
+        result = task.search(problem.init, budget=BUDGET, cancelled=lambda: time.monotonic() > deadline)
+        if result.status is Status.SOLVED:
+            count = len(result.actions)
+            status, why = "solved", f"Found a plan of {count} step{'s' * (count != 1)}, of cost {result.cost:g}."
+            if not count:
+                status, why = "already_true", "The goal already holds."
+        elif result.status is Status.IMPOSSIBLE:
+            status, why = "impossible", f"No plan is possible: {task.why_impossible(problem.init)}."
+        else:
+            status, why = "not_found", f"No plan was found in {result.expansions} expansions, which proves nothing."
+    say(why)
+    steps = [{"skill": action.skill, "args": list(action.args)} for action in result.actions]
+    data = {"status": status, "explanation": why, "steps": steps, "cost": result.cost}
+    return Result(DONE if result.status is Status.SOLVED else NOT_DONE, data, list(map(str, result.actions)))

@@ -1,0 +1,55 @@
+"""The operator at a terminal. With nothing to read, there is no operator, and so no approval."""
+
+import math
+import sys
+import termios
+
+from planner.model.plan import Phase
+from tasp_app.cli.output import say
+from tasp_app.session.values import Offer, Question
+
+YES, NO = ("y", "yes"), ("n", "no")
+
+
+def present() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+class Terminal:
+    def approve(self, offer: Offer) -> bool:
+        step = offer.step
+        title = "Manual" if offer.index is None else f"Step {offer.index + 1}"
+        say(f"\n{title}: {step.action}, {offer.seconds:.0f} s at {offer.speed:.0%} speed")
+        checked = [phase for phase in offer.phases if not (phase is Phase.POLICY and offer.black_box)]
+        if checked:
+            say(f"  Checked motion: {', '.join(checked)}")
+        if offer.black_box:
+            say("  The policy is a black box: only its nominal motion was checked.")
+        if offer.facts:
+            say(f"  Relies on: {', '.join(map(str, offer.facts))}")
+        for caution in offer.cautions:
+            say(f"  {caution}")
+        return _ask("Approve? [y/N] ") in YES
+
+    def answer(self, question: Question) -> bool | float | None:
+        if question.travel_of is None:
+            word = _ask(f"{question.text} [y/n, or Enter if you cannot tell] ")
+            return word in YES if word in YES + NO else None
+        try:
+            value = float(_ask(f"{question.text} [a number, or Enter if you cannot tell] "))
+        except ValueError:
+            return None
+        return value if math.isfinite(value) else None
+
+    def recover(self, why: str) -> bool:
+        return _ask("The robot holds. Sense again and replan? Nothing moves without approval. [y/N] ") in YES
+
+
+def _ask(prompt: str) -> str:
+    if present():
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)  # what was typed ahead does not answer a question not yet seen
+    print(prompt, end="", file=sys.stderr, flush=True)
+    line = sys.stdin.readline() if sys.stdin else ""
+    if not (line and present()):
+        say(line.strip() if line else "(there is nobody to ask)")
+    return line.strip().lower()

@@ -1,0 +1,42 @@
+"""`tasp [PROJECT]` and `tasp replay FILE`."""
+
+import os
+import sys
+
+from planner.model.diagnostics import Diagnostic, InputError
+from tasp_app import ui
+from tasp_app.cli.output import Result
+
+
+def _has_display() -> bool:
+    """Without one, Qt would abort the process."""
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
+
+
+def _no_display(instead: str) -> InputError:
+    return InputError(
+        [Diagnostic("tasp", 0, f"there is no display to open a window on; in a terminal, use: {instead}")]
+    )
+
+
+def console(project: str | None) -> Result:
+    from planner.formats.project import find_project
+
+    if project is not None:
+        find_project(project)
+    if _has_display():
+        return Result(ui.main(project), {})
+    if project is not None:
+        from tasp_app.session.direct import load
+
+        load(project)
+    raise _no_display(f"tasp run {project or 'PROJECT'}")
+
+
+def replay(file: str) -> Result:
+    if _has_display():
+        return Result(ui.replay(file), {})
+    from tasp_app.session.replay import Replay
+
+    Replay(file)
+    raise _no_display(f"tasp replay {file} --json")

@@ -1,0 +1,220 @@
+"""The open project: its files, its edits, its recording and its connection."""
+
+import asyncio
+import contextlib
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from planner.formats.project import find_project
+from planner.model.diagnostics import Diagnostic, InputError
+from planner.model.facts import Fact
+from planner.model.project import Project
+from tasp_app.session import events as e
+from tasp_app.session import trust
+from tasp_app.session.background import in_background
+from tasp_app.session.belief import Belief
+from tasp_app.session.edits import Draft
+from tasp_app.session.history import History
+from tasp_app.session.planning import Planning
+from tasp_app.session.recording.recorder import Recorder, default_path
+from tasp_app.session.rig import SIMULATOR, Rig
+from tasp_app.session.setbacks import Refused
+from tasp_app.session.stream import Stream
+from tasp_app.session.supervisor import Supervisor
+from tasp_app.session.values import Cause
+
+
+class Desk:
+    def __init__(
+        self, stream: Stream, rig: Rig, planning: Planning, supervisor: Supervisor, record: Path | bool
+    ) -> None:
+        self._stream, self._rig, self._planning, self._supervisor = stream, rig, planning, supervisor
+        self._record = record
+        self._recorder: Recorder | None = None
+        self._history: History | None = None
+        self._on_disk: Project | None = None
+        self._stamps: dict[Path, int] = {}
+        self._wanted: str | Path | None = None
+        """What could not be opened, which trust may mend."""
+        self._gauging: asyncio.Task[None] | None = None
+        stream.listeners.append(self._hear)
+
+    @property
+    def history(self) -> History:
+        if self._history is None:
+            raise Refused("No project is open.")
+        return self._history
+
+    def show_edits(self, changed_on_disk: bool | None = None) -> None:
+        shown = self._stream.view.edits
+        edits = self.history.event(shown.changed_on_disk if changed_on_disk is None else changed_on_disk)
+        if edits != shown:
+            self._stream.emit(edits)
+
+    async def open(self, source: str | Path | Project, belief: Belief | None, driver: str | None) -> bool:
+        self._supervisor.require_rest()
+        try:
+            project = source if isinstance(source, Project) else await in_background(lambda: trust.load(source))
+            hashes = await in_background(lambda: _hashes(project))
+        except Exception as error:
+            self._wanted = source.folder if isinstance(source, Project) else source
+            unexpected = (Diagnostic(str(self._wanted), 0, f"cannot be opened: {error!r}"),)
+            diagnostics = error.diagnostics if isinstance(error, InputError) else unexpected
+            self._stream.emit(e.OpenFailed(str(self._wanted), diagnostics))
+            return False
+        self._planning.process.start()
+        await self.disconnect()
+        if self._on_disk is None or project.folder != self._on_disk.folder:
+            self._stream.configure(pins=(), bans=(), breakpoints=frozenset())
+            await self._record_anew(project)
+        self._wanted, self._on_disk, self._stamps = None, project, _stamps(project)
+        self._history = History(Draft(project, belief or Belief.initial(project)))
+        self._start_over(hashes)
+        if driver:
+            await self._connect(driver, {}, project)
+        return True
+
+    async def reload(self) -> bool:
+        return await self.open(self._wanted or self._stream.project.folder, None, SIMULATOR)
+
+    async def trust(self) -> None:
+        trust.trust(find_project(self._wanted) if self._wanted else self._stream.project.folder)
+        if self._wanted:
+            await self.reload()
+        else:
+            self._rig.trust()
+            self._stream.emit(e.TrustChanged(()))
+
+    async def save(self, folder: Path | None) -> None:
+        from planner.formats.save import copy_project, save_project
+
+        history, on_disk = self.history, self._on_disk
+        project, belief = setup = history.setup
+        assert on_disk is not None
+        self._supervisor.require_rest()
+
+        def write() -> Project:
+            target = on_disk
+            if folder is not None:
+                target = trust.load(copy_project(on_disk.folder, folder), trusting=trust.is_trusted(on_disk.folder))
+            added = {
+                name: types for name, types in project.problem.objects.items() if name not in target.problem.objects
+            }
+            return save_project(target, belief.state, _stated(setup), belief.goal, added)
+
+        saved = await in_background(write)
+        self._on_disk, self._stamps, history.saved = saved, _stamps(saved), setup
+        self.show_edits(changed_on_disk=False)
+        left_out = "; unknown facts are saved as false" if belief.unknown else ""
+        self._stream.log(f"Saved to {saved.folder}{left_out}")
+        if folder is not None:
+            await self.open(saved, None, SIMULATOR)
+
+    def files_changed(self) -> bool:
+        """Whether the files have changed since this was last asked."""
+        if self._on_disk is None or (stamps := _stamps(self._on_disk)) == self._stamps:
+            return False
+        self._stamps = stamps
+        return True
+
+    async def connect(self, name: str, settings: Mapping[str, Any]) -> None:
+        self._supervisor.require_rest()
+        link, (project, belief) = self._stream.view.link, self.history.setup
+        if link and link.driver == name and not link.connected and self._rig.driver and not settings:
+            await self._rig.mend(name)
+            return
+        await self.disconnect()
+        if name == SIMULATOR or link is None or link.simulated or link.driver != name:
+            # What was sensed in one world says nothing of another.
+            self._start_over(self._stream.view.hashes)
+        problem = replace(project.problem, init=_stated(self.history.setup))
+        await self._connect(name, settings, replace(project, state=belief.state, problem=problem))
+
+    async def disconnect(self) -> None:
+        if self._rig.busy:
+            self._supervisor.halt(Cause.OPERATOR, "The connection was closed.")
+        self._supervisor.rest("The connection was closed." if self._planning.remaining else "")
+        await self._rig.disconnect()
+        self._supervisor.release()
+
+    async def close(self) -> None:
+        if self._rig.busy:
+            self._supervisor.halt(Cause.OPERATOR, "The session was closed.")
+        self._supervisor.interrupt("The session was closed.")
+        await self._rig.disconnect()
+        await self._planning.close()
+        if recorder := self._recorder:
+            self._recorder = None
+            await in_background(recorder.close)
+
+    def _start_over(self, hashes: Mapping[str, str]) -> None:
+        stream, (project, belief) = self._stream, self.history.setup
+        self._planning.forget()
+        self._supervisor.stepping.unplaced = None
+        self.history.start_run(moved=False)
+        stream.emit(e.Opened(project, belief, hashes))
+        stream.configure()
+        self._show_recording()
+        self.show_edits()
+        if untrusted := trust.untrusted_code(project):
+            stream.emit(e.TrustChanged(untrusted))
+
+    async def _connect(self, name: str, settings: Mapping[str, Any], project: Project) -> None:
+        if name == SIMULATOR:
+            settings = {"seed": self._stream.view.settings.seed, **settings}
+        project = replace(project, state=self._stream.belief.state)
+        await self._rig.connect(name, project, settings, trust.is_trusted(project.folder))
+        self.prepare_gauges()
+
+    def prepare_gauges(self) -> None:
+        async def prepare(project: Project) -> None:
+            await self._planning.process.warm()
+            with contextlib.suppress(InputError):
+                await in_background(lambda: self._rig.gauges.prepare(project))
+
+        if self._rig.realtime:
+            self._gauging = asyncio.create_task(prepare(self._stream.project))
+
+    async def _record_anew(self, project: Project) -> None:
+        if self._record is False or (self._recorder and self._record is not True):
+            return
+        if old := self._recorder:
+            self._recorder = None
+            await in_background(old.close)
+        path, loop = default_path(project.name) if self._record is True else self._record, asyncio.get_running_loop()
+        changed: Callable[[], Any] = lambda: loop.call_soon_threadsafe(self._show_recording)  # noqa: E731
+        self._recorder = await in_background(lambda: Recorder(path, self._stream.now, changed))
+
+    def _show_recording(self) -> None:
+        if self._recorder:
+            self._stream.emit(e.RecordingChanged(str(self._recorder.path), self._recorder.problem))
+
+    def _hear(self, event: e.Event) -> None:
+        if self._recorder:
+            self._recorder.add(event)
+        if isinstance(event.body, e.Commanded):
+            self.history.start_run(moved=True)
+            asyncio.get_running_loop().call_soon(self.show_edits)
+
+
+def _stated(draft: Draft) -> frozenset[Fact]:
+    """The facts that a problem file gives."""
+    return frozenset(fact for fact in draft.belief.true if fact.predicate not in draft.project.spatial)
+
+
+def _hashes(project: Project) -> dict[str, str]:
+    def name(file: Path) -> str:
+        return str(file.relative_to(project.folder) if file.is_relative_to(project.folder) else file)
+
+    return {name(file): hashlib.sha256(file.read_bytes()).hexdigest() for file in project.files if file.is_file()}
+
+
+def _stamps(project: Project) -> dict[Path, int]:
+    stamps = {}
+    for file in project.files:
+        with contextlib.suppress(OSError):
+            stamps[file] = file.stat().st_mtime_ns
+    return stamps

@@ -1,0 +1,1 @@
+"""Recordings: the event stream as an MCAP file."""

@@ -1,0 +1,153 @@
+"""Values as JSON, and back. Reading builds only the model's own plain values, so a file cannot make it run code."""
+
+import base64
+import dataclasses
+import functools
+import importlib
+import json
+import math
+import pkgutil
+import weakref
+from collections.abc import Callable, Mapping
+from enum import Enum
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import planner.model
+from planner.model.plan import Motion, Step
+from planner.model.project import Project
+from planner.model.robot import Robot
+from planner.model.scene import SceneObject
+from planner.model.shapes import Mesh
+from planner.model.skill import Policy
+from planner.model.state import Placement, WorldState
+from tasp_app.session import belief, events, values
+
+VERSION = 1
+METADATA = "tasp"
+EVENTS, MEASURED, VALUES = "/tasp/events", "/tasp/measured", "/tasp/values"
+
+SHARED = (Project, Robot, SceneObject, Mesh, Step, Motion, Placement)
+"""Written once, and from then on named by a number."""
+SECRET = {(Project, "drivers"), (Policy, "options"), (Policy, "command")}
+"""Free-form settings, where a password might be. They are left out."""
+
+
+@functools.cache
+def _kinds() -> dict[str, type]:
+    model = (f"planner.model.{module.name}" for module in pkgutil.iter_modules(planner.model.__path__))
+    return {
+        _name(kind): kind
+        for module in (*map(importlib.import_module, model), belief, events, values)
+        for kind in vars(module).values()
+        if isinstance(kind, type) and kind.__module__ == module.__name__
+        if dataclasses.is_dataclass(kind) or issubclass(kind, Enum | tuple)
+    }
+
+
+def _name(kind: type) -> str:
+    return f"{kind.__module__.rpartition('.')[2]}.{kind.__name__}"
+
+
+@functools.cache
+def _fields(kind: type) -> tuple[str, ...]:
+    names = getattr(kind, "_fields", None) or [field.name for field in dataclasses.fields(kind) if field.init]
+    return tuple(name for name in names if (kind, name) not in SECRET)
+
+
+class Encoder:
+    """`define` is given each shared value's number and text, before the first text that uses it."""
+
+    def __init__(self, define: Callable[[int, bytes], None]) -> None:
+        self._define = define
+        self._count = 0
+        self._numbers: weakref.WeakKeyDictionary[object, int] = weakref.WeakKeyDictionary()
+        self._scene: tuple[object, int] = (None, 0)
+
+    def encode(self, value: object) -> bytes:
+        return _text(self._plain(value))
+
+    def _plain(self, value: Any) -> Any:
+        if isinstance(value, SHARED):
+            if value not in self._numbers:
+                self._numbers[value] = self._share(self._record(value))
+            return {"ref": self._numbers[value]}
+        match value:
+            case Enum():
+                return {"enum": _name(type(value)), "value": value.value}
+            case float() if not math.isfinite(value):
+                return {"float": str(value)}
+            case None | str() | int() | float():
+                return value
+            case np.generic():
+                return self._plain(value.item())
+            case np.ndarray():
+                data = base64.b64encode(value.tobytes()).decode()
+                return {"array": data, "dtype": value.dtype.str, "shape": value.shape}
+            case tuple() | list() if not hasattr(value, "_fields"):
+                return [self._plain(item) for item in value]
+            case frozenset() | set():
+                return {"set": [self._plain(item) for item in value]}
+            case Mapping():
+                return {"map": [[self._plain(key), self._plain(item)] for key, item in value.items()]}
+            case Path():
+                return {"path": str(value)}
+        return self._record(value)
+
+    def _record(self, value: Any) -> dict[str, Any]:
+        kind: type = type(value)
+        fields = {
+            name: self._shared_scene(value)
+            if kind is WorldState and name == "scene"
+            else self._plain(getattr(value, name))
+            for name in _fields(kind)
+        }
+        return {"$": _name(kind), **fields}
+
+    def _shared_scene(self, state: WorldState) -> dict[str, int]:
+        if state.scene is not self._scene[0]:
+            self._scene = state.scene, self._share(self._plain(state.scene))
+        return {"ref": self._scene[1]}
+
+    def _share(self, plain: Any) -> int:
+        self._count += 1
+        self._define(self._count, _text(plain))
+        return self._count
+
+
+def _text(plain: Any) -> bytes:
+    return json.dumps(plain, separators=(",", ":")).encode()
+
+
+class Decoder:
+    """`definitions` has each shared value's text by its number. Each is read when it is first needed."""
+
+    def __init__(self, definitions: Mapping[int, bytes]) -> None:
+        self._shared = functools.cache(lambda number: self.decode(definitions[number]))
+
+    def decode(self, text: bytes) -> Any:
+        return self._value(json.loads(text))
+
+    def _value(self, plain: Any) -> Any:
+        match plain:
+            case list():
+                return tuple(map(self._value, plain))
+            case {"$": name, **fields}:
+                return _kinds()[name](**{key: self._value(item) for key, item in fields.items()})
+            case {"ref": number}:
+                return self._shared(number)
+            case {"array": data, "dtype": dtype, "shape": shape}:
+                return np.frombuffer(base64.b64decode(data), dtype).reshape(shape).copy()
+            case {"enum": name, "value": value}:
+                return _kinds()[name](value)
+            case {"map": pairs}:
+                return dict(map(self._value, pairs))
+            case {"set": items}:
+                return frozenset(map(self._value, items))
+            case {"float": text}:
+                return float(text)
+            case {"path": text}:
+                return Path(text)
+        return plain
