@@ -10,6 +10,7 @@ from collections.abc import Mapping
 
 import mujoco
 import numpy as np
+from numpy.typing import NDArray
 
 from drivers.sim.build import TIMESTEP, driven
 from planner.model.pose import Array
@@ -77,7 +78,7 @@ class Servo:
         self._gains = effort / self._slack
         self._fingers = np.array([self.index[name] for name in grippers], int)
         self._arms = {name: np.array([self.index[j] for j in arm.joints]) for name, arm in robot.arms.items()}
-        self._path: tuple[float, Array, Array, Array, Array] | None = None
+        self._path: tuple[float, NDArray[np.int64], Array, Array, Array] | None = None
         self._stiffness: Mapping[str, float] = {}
         self._stiffen()
 
