@@ -7,7 +7,7 @@ import numpy as np
 
 from planner.model.facts import Action
 from planner.model.plan import Choice, Step
-from planner.model.pose import Array, invert
+from planner.model.pose import Array, Pose, invert, separation
 from planner.model.state import WorldState
 from planner.model.trace import Verdict
 from planner.search.context import Context
@@ -63,6 +63,8 @@ class Effort(NamedTuple):
     tried: int = 0
     """Batches that this stage has already had. Later ones look wider, and choose less greedily."""
     outlook: Outlook = Outlook()
+    spent: tuple[Pose, ...] = ()
+    """Starts that were chosen before and blamed for a later failure. Samples unlike them are preferred."""
     hints: tuple[Choice, ...] = ()
     """If there are any, the only samples, the best first."""
 
@@ -115,6 +117,9 @@ class Trial:
         self.solutions: dict[int, Array] = {}
         if not hints:
             self.starts = sample_starts(job, context.rng, BATCH, effort.outlook, context.load)
+            if effort.spent:
+                metres, radians = separation(self.starts.frame_tform_start[:, None], np.array(effort.spent))
+                self.starts.merit[:] += np.minimum(metres / 0.2 + radians / 3, 0.5).min(1)
         else:
             poses = np.array([hint.frame_tform_start for hint in hints])
             self.starts = Starts(poses, np.array([hint.thickness for hint in hints], float), np.eye(1, len(hints))[0])

@@ -43,8 +43,8 @@ class Node:
     actions: tuple[Action, ...] = ()
     outcomes: Mapping[int, int] = field(default_factory=dict)
     """For each step that counts on luck, which outcome."""
-    cause: Failure | None = None
-    """The failure that it was opened to get round."""
+    causes: tuple[Failure, ...] = ()
+    """The failures that it and its ancestors were opened to get round."""
 
 
 class Solution(NamedTuple):
@@ -84,7 +84,7 @@ class Graph:
         return None
 
     def root(self, parent: int | None = None, *, announce: bool = True) -> Node:
-        node = self._node(self.start.lessons, None)
+        node = self._node(self.start.lessons, ())
         return self.announce(node, parent, ()) if announce else node
 
     def estimate(self) -> tuple[Action, ...]:
@@ -123,12 +123,12 @@ class Graph:
         lesson = lesson_from(project, failure, since, self.context.clearable)
         if frozenset((*node.lessons, lesson)) in self.nodes:
             return None
-        return self.announce(self._node((*node.lessons, lesson), failure), node.id, (lesson,))
+        return self.announce(self._node((*node.lessons, lesson), (*node.causes, failure)), node.id, (lesson,))
 
-    def _node(self, lessons: tuple[Lesson, ...], cause: Failure | None) -> Node:
+    def _node(self, lessons: tuple[Lesson, ...], causes: tuple[Failure, ...]) -> Node:
         context, (_, true, unknown, since, _) = self.context, self.start
         task = taught(self.task, lessons, since, self.movers) if lessons else self.task
-        node = self.nodes[frozenset(lessons)] = Node(-1, lessons, task, cause=cause)
+        node = self.nodes[frozenset(lessons)] = Node(-1, lessons, task, causes=causes)
         goal, budget = context.request.goal, EXPANSIONS * context.request.effort
         if context.project.domain.has_chance:
             policy = task.policy(true, unknown, goal, cancelled=context.should_stop)

@@ -23,7 +23,7 @@ from planner.search.chance import with_branches
 from planner.search.context import Context, Interrupted
 from planner.search.endpoints import Effort, Stage, find_endpoint
 from planner.search.escape import escape
-from planner.search.explanations import blamed, describe, offer
+from planner.search.explanations import blamed, describe, offer, telling
 from planner.search.graph import TOP_LEVEL, Graph, Situation, Solution
 from planner.search.job import changed_by, walks
 from planner.search.keeping import has_idle_step, recall, still_clears, still_valid
@@ -156,11 +156,11 @@ class Planner:
             why = f"No plan is possible: {obstacle}.{offer(fix or ())}"
             return PlanResult(Status.IMPOSSIBLE, why, None, 0.0, (), obstacle.action, obstacle.objects, fix or ())
         learned = tuple(lesson.learned for lesson in (dead_end.lessons if dead_end else graph.lessons))
-        failure = dead_end.cause if dead_end else graph.failure
-        if failure is None:
+        failures = telling(dead_end.causes if dead_end else [graph.failure] if graph.failure else [])
+        if not failures:
             return PlanResult(Status.NOT_FOUND, f"{verdict}: the search did not get as far as a failed step.")
-        why = f"{verdict}. {describe(failure)}.{offer(fix or ())}"
-        return PlanResult(Status.NOT_FOUND, why, None, 0.0, learned, failure.action, blamed(failure), fix or ())
+        why = f"{verdict}. {'. '.join(map(describe, failures))}.{offer(fix or ())}"
+        return PlanResult(Status.NOT_FOUND, why, None, 0.0, learned, failures[0].action, blamed(failures[0]), fix or ())
 
     def _context(
         self,

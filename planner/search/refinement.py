@@ -1,7 +1,7 @@
 """Refining one symbolic plan: endpoints for every step, then motions, jumping back to whichever step is to blame."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from planner.model.facts import Action
 from planner.model.plan import BASE, Choice, Motion, Step
+from planner.model.pose import IDENTITY, Pose
 from planner.model.project import Project
 from planner.model.skill import Resting
 from planner.model.state import WorldState
@@ -89,7 +90,7 @@ class Refinement:
         self.stages = stages_of(context.project, actions)
         self.chosen: list[Endpoint] = []
         self.jumps = Counter[int]()
-        self.redone = Counter[int]()
+        self.spent: dict[int, list[Pose]] = defaultdict(list)
 
     def run(self) -> list[Step] | Failure:
         while True:
@@ -102,9 +103,9 @@ class Refinement:
                 return failure
             back = culprits[self.jumps[at] % len(culprits)]
             self.jumps[at] += 1
-            self.redone[back] += 1
             self.context.emit(Backjumped(self.node, self._step(failure.stage), self._step(self.stages[back])))
             guilty = self.chosen[back]
+            self.spent[back].append(guilty.choice.frame_tform_start if guilty.choice else IDENTITY)
             self.memory.endpoints.pop((guilty.stage.actions, guilty.before), None)
             self.memory.hints.pop(guilty.stage.main, None)
             del self.chosen[back:]
@@ -129,7 +130,8 @@ class Refinement:
             return failure
         outlook, hints = self._outlook(at), self.memory.hints.get(stage.main)
         near_misses: list[Choice] = []
-        efforts = [Effort(self.redone[at] + tried, outlook) for tried in range(BATCHES * self.level)]
+        spent, batches = tuple(self.spent[at]), BATCHES * max(self.level // (1 + self.jumps[at]), 1)
+        efforts = [Effort(len(spent) + tried, outlook, spent) for tried in range(batches)]
         for effort in [Effort(hints=hints), *efforts] if hints else efforts:
             context.check()
             started = time.perf_counter()

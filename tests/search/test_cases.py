@@ -150,7 +150,7 @@ def test_an_obstacle_in_a_policys_way_is_found_and_moved(where):
 
 
 def test_a_failure_jumps_back_to_the_grasp_that_caused_it():
-    """Only one of the sponge's two grasps lets the hand wipe, and a placement in between is not to blame."""
+    """Most of this knife's grasps are on the blade's tip, which cannot then go into the jar."""
     project = example("bimanual-spread")
     knife = project.scene["knife"]
     along_blade = replace(knife.grasps[0].region, frame_tform_origin=pose((0.15, 0, 0.014), (np.pi, 0, 0)))

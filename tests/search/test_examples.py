@@ -91,7 +91,7 @@ def test_rejections_are_records_and_their_counts_explain_the_lesson():
     plan(example("spot-erase"), listen=events.append)
     failed = [e for e in events if isinstance(e, Attempted) and e.action.skill == "erase" and not e.succeeded]
     samples = max((event.samples for event in failed), key=lambda samples: len(samples.q))
-    hits = samples.verdicts == Verdict.HAND_HITS
+    hits = np.isin(samples.verdicts, [Verdict.HAND_HITS, Verdict.ROBOT_HITS])
     assert {samples.names[index] for index in samples.bodies[hits, 1]} == {"door"}
     sentences = [getattr(event, "explanation", "") for event in events]
     assert any(re.search(r"\(erase board eraser\): 0 of \d+ endpoints; \d+ hit door", text) for text in sentences)

@@ -112,7 +112,7 @@ def test_a_written_plan_is_refined_or_its_first_flaw_named():
     assert blocked.status is Status.NOT_FOUND and "hit can" in blocked.explanation
 
 
-def test_an_endpoint_can_be_pinned_or_banned():
+def test_an_endpoint_can_be_pinned():
     project, events = example("bimanual-spread"), []
     first = plan(project, listen=events.append).plan.steps[0]
     samples = next(e.samples for e in events if isinstance(e, Attempted) and e.work is Work.ENDPOINTS and e.succeeded)
@@ -124,10 +124,18 @@ def test_an_endpoint_can_be_pinned_or_banned():
     pinned = plan(project, pins=(Pin(first.action, spare),), keep=Plan((first,)))
     hands = project.robot.tool_pose(first.arm, np.array([start(pinned), spare]))
     np.testing.assert_allclose(hands[0], hands[1], atol=3e-3)
-    banned = plan(project, bans=(Ban(first.action, tuple(hands[0, :3, 3]), 0.2),), actions=(first.action,), goal=None)
-    assert banned.plan is None
-    elsewhere = plan(project, bans=(Ban(first.action, tuple(hands[0, :3, 3]), 0.2),))
-    assert elsewhere.plan is None or str(first.action) not in actions(elsewhere)
+
+
+def test_a_banned_endpoint_is_avoided():
+    project = example("clutter")
+
+    def spot(plan):
+        return plan.steps[1].policy[0].start.pose("arm")[:3, 3]
+
+    first = plan(project).plan
+    again = plan(project, bans=(Ban(first.steps[1].action, tuple(spot(first)), 0.15),), keep=first).plan
+    assert again.steps[1].action == first.steps[1].action
+    assert np.linalg.norm(spot(again) - spot(first)) > 0.15
 
 
 def test_a_pin_outside_the_envelope_is_refused():
@@ -155,7 +163,9 @@ def test_manual_motions_are_certified_or_refused_with_the_cause():
     shut = planner.manual(state, CloseGripper("arm"))
     assert planner.manual(shut.after, OpenGripper("arm")).after.q[-1] == pytest.approx(state.q[-1])
     assert "limit" in planner.manual(state, Jog("A1", 9))
-    assert "hit table" in planner.manual(state, Nudge("arm", (0, 0, -state.pose("arm")[2, 3] - 0.01)))
+    boxed = with_box(state, "crate", (0.2, 0.2, 0.05), state.pose("arm")[:3, 3] - (0, 0, 0.1))
+    assert "hit crate" in planner.manual(boxed, Nudge("arm", (0, 0, -0.1)))
+    assert "out of reach" in planner.manual(state, Nudge("arm", (2, 0, 0)))
 
 
 def test_a_hand_in_contact_may_leave_but_not_press_on():
@@ -177,7 +187,7 @@ def test_the_optimiser_offers_a_head_only_if_it_is_shorter():
     project = example("wipe")
     planner = Planner(project)
     step = plan(project).plan.steps[0]
-    assert planner.improve(step) is None
+    assert planner.improve(planner.manual(planner.manual(project.state, Jog("A1", 0.5)).after, Home("arm"))) is None
     free = step.head[0]
     space = Workspace(project.robot, project.scene).space(step.before, free.trajectory.joints, margin=project.margin)
     ends = free.trajectory.positions[[0, -1]]
