@@ -23,6 +23,8 @@ def start(
 
 
 def searching(tree: SearchTree) -> str:
+    if not tree.nodes:
+        return "Preparing the search"
     return f"Searching: {len(tree.nodes)} nodes, {len(tree.attempts)} attempts, {tree.samples} samples"
 
 

@@ -137,16 +137,14 @@ class Draft(NamedTuple):
             if placement.parent == name:
                 state = state.placed(child, Placement(WORLD, state.shut_pose(child), placement.joint))
         belief = self._moved(state.attached(name, WORLD), now).belief
-        scene, placements, objects = (
-            {key: value for key, value in mapping.items() if key != name}  # type: ignore[attr-defined]
-            for mapping in (state.scene, state.placements, project.problem.objects)
-        )
-        state = WorldState(project.robot, scene, state.q, placements)
+        state = WorldState(project.robot, _without(state.scene, name), state.q, _without(state.placements, name))
         init = frozenset(fact for fact in project.problem.init if name not in fact.args)
         project = replace(
             project,
             state=_in_scene(project.state, state),
-            problem=replace(project.problem, objects=objects, init=init, goal=belief.goal),
+            problem=replace(
+                project.problem, objects=_without(project.problem.objects, name), init=init, goal=belief.goal
+            ),
             touch=frozenset(pair for pair in project.touch if name not in pair),
         )
         return Draft(
@@ -181,6 +179,10 @@ def _in_scene(start: WorldState, now: WorldState) -> WorldState:
     """The project's starting state, with the objects that there are now."""
     fits = {name: it for name, it in start.placements.items() if name in now.scene and it.parent in {WORLD, *now.scene}}
     return WorldState(start.robot, now.scene, start.q, {**now.placements, **fits})
+
+
+def _without(mapping: Mapping[str, V], name: str) -> dict[str, V]:
+    return {key: value for key, value in mapping.items() if key != name}
 
 
 def _patched(mine: Mapping[K, V], old: Mapping[K, V], new: Mapping[K, V]) -> dict[K, V]:

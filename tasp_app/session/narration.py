@@ -46,7 +46,8 @@ def narrate(body: e.Body) -> e.Logged | None:
             return e.Logged("Paused" if paused else "Resumed")
         case e.LinkChanged(link):
             failed = "".join(f"; {check.name}: {check.detail}" for check in link.preflight if check.passed is False)
-            text = f"{'Connected' if link.connected else 'Not connected'} to {link.driver}{failed}"
+            text = f"{'Connected to' if link.connected else 'No connection to' if failed else 'Disconnected from'} "
+            text += f"{link.driver}{failed}"
             return e.Logged(text, Severity.WARNING if failed else Severity.INFO)
         case e.RecordingChanged(path, problem):
             return e.Logged(problem, Severity.ERROR) if problem else e.Logged(f"Recording to {path}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from drivers import jobs
 from planner.model.facts import Fact, Literal
@@ -92,12 +93,14 @@ class Stepping:
         self._senses.presume(step, by_hand=True)
         self.unplaced = None
         why = f"The operator says that {step.action} is done"
-        stream.believe(stream.belief.told(filter(self._checkable, step.effects), Source.OPERATOR, stream.now), why)
+        stream.believe(
+            stream.belief.told([it for it in step.effects if self._checkable(it)], Source.OPERATOR, stream.now), why
+        )
         self.end(Outcome.BY_HAND)
 
-    def _note(self, **changes: object) -> None:
+    def _note(self, **changes: Any) -> None:
         attempts = self._stream.view.attempts
-        self._stream.emit(e.AttemptChanged(len(attempts) - 1, replace(attempts[-1], **changes)))  # type: ignore[arg-type]
+        self._stream.emit(e.AttemptChanged(len(attempts) - 1, replace(attempts[-1], **changes)))
 
     async def _approve(self, index: int, step: Step, first: Phase) -> Step:
         """Gives the step that was approved, which may have a shorter head."""

@@ -139,7 +139,9 @@ class View:
 
     def snapshot(self) -> "View":
         """A copy that later events leave alone, but for the tree of a search that is still running."""
-        return replace(self, **{name: it.copy() for name, it in vars(self).items() if isinstance(it, list | deque)})
+        copy = replace(self)
+        vars(copy).update({name: it.copy() for name, it in vars(self).items() if isinstance(it, list | deque)})
+        return copy
 
     def apply(self, event: e.Event) -> Part:
         self.number, self.time = event.number, event.time

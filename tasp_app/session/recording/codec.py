@@ -52,6 +52,15 @@ def _name(kind: type) -> str:
 
 
 @functools.cache
+def _model_kind(kind: type) -> type:
+    """What a subclass adds, such as the text of a project's files, is not recorded."""
+    for base in kind.__mro__:
+        if base in _kinds().values():
+            return base
+    raise TypeError(f"A {kind.__name__} cannot be recorded.")
+
+
+@functools.cache
 def _fields(kind: type) -> tuple[str, ...]:
     names = getattr(kind, "_fields", None) or [field.name for field in dataclasses.fields(kind) if field.init]
     return tuple(name for name in names if (kind, name) not in SECRET)
@@ -97,7 +106,7 @@ class Encoder:
         return self._record(value)
 
     def _record(self, value: Any) -> dict[str, Any]:
-        kind: type = type(value)
+        kind = _model_kind(type(value))
         fields = {
             name: self._shared_scene(value)
             if kind is WorldState and name == "scene"
@@ -135,7 +144,7 @@ class Decoder:
             case list():
                 return tuple(map(self._value, plain))
             case {"$": name, **fields}:
-                return _kinds()[name](**{key: self._value(item) for key, item in fields.items()})
+                return _kinds()[name](**{str(key): self._value(item) for key, item in fields.items()})
             case {"ref": number}:
                 return self._shared(number)
             case {"array": data, "dtype": dtype, "shape": shape}:

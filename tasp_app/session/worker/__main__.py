@@ -45,9 +45,8 @@ class Server:
         return Planner(self._project, functools.partial(load, folder=self._project.folder, trusted=True))
 
     def _answer(self, call: wire.Call, watch: Watch) -> wire.Returned:
-        if watch.cancelled:
+        if not watch.begin(call.breaks):
             return wire.Returned()
-        watch.begin(call.breaks)
         watching = (watch.hear, lambda: watch.cancelled) if call.method == "plan" else ()
         try:
             return wire.Returned(getattr(self._planner, call.method)(*call.args, *watching))

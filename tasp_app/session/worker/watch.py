@@ -37,9 +37,10 @@ class Watch:
         self._events: list[SearchEvent] = []
         self._due = 0.0
 
-    def begin(self, breaks: SearchBreaks) -> None:
-        """With the breakpoints that came with the call, unless newer ones have overtaken it."""
+    def begin(self, breaks: SearchBreaks) -> bool:
+        """Take the breakpoints that came with the call, unless there are newer. False if it is already cancelled."""
         self._breaks = self._breaks or breaks
+        return not self.cancelled
 
     def steer(self, steering: Steering) -> None:
         if isinstance(steering, SearchBreaks):
