@@ -127,7 +127,11 @@ def _solve(problem: _Problem, goals: Array, seed: int, budget: int, name: str, c
         if not definition.hasExactSolution():
             return None
         path = problem.full(*definition.getSolutionPath().getStates())
-        return None if problem.space.certify(path) else path
+        # Where the straight edge is best, AORRTC calls a path exact that has lost its start.
+        joined = (
+            np.allclose(path[0], problem.start) and np.abs(ends[1:] - path[-1, problem.columns]).max(1).min() < 1e-6
+        )
+        return path if joined and not problem.space.certify(path) else None
     finally:
         util.setLogLevel(level)
 

@@ -245,10 +245,13 @@ class Trial:
         checks = [(leg.space(context.workspace), leg.path) for leg in legs if leg.joints]
         for state in (job.state.at(path[0]), after):
             checks.append((context.free_space(state, self.robot.arms[job.arm].joints), state.q[None]))
-        for space, rows_checked in checks:
-            if not (contacts := space.contacts(rows_checked[None])).free[0]:
-                poses = self.robot.tool_pose(job.arm, rows_checked)[None]
-                tally.collide(rows, contacts, Verdict.ROBOT_HITS, poses, rows_checked[None])
+        for space, checked in checks:
+            if hit := space.certify(checked):
+                q = np.concatenate([hit.q[None], checked])[None]
+                tally.collide(rows, space.contacts(q), Verdict.ROBOT_HITS, self.robot.tool_pose(job.arm, q), q)
+                if tally.clean[row]:  # Too close for the proof, though not quite a hit.
+                    tally.reject(rows, Verdict.ROBOT_HITS)
+                    tally.bodies[row] = [context.workspace.bodies.index(name) for name in (hit.first, hit.second)]
         for leg in legs:
             if leg.pushed and tally.clean[row]:
                 check_pushed(context, job, leg, tally, rows)

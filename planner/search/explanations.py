@@ -18,7 +18,8 @@ def describe(failure: Failure) -> str:
     if failure.work is Work.MOTION:
         if failure.blockers:
             return f"{failure.action}: no path; blocked by {', '.join(_fewest(failure))}"
-        return f"{failure.action}: no path was found" + (f"; the direct way {causes[0][0]}" if failure.pairs else "")
+        direct = "".join(f"; going straight, {mover} hits {obstacle}" for mover, obstacle in failure.pairs)
+        return f"{failure.action}: no path was found{direct}"
     if not causes:
         return f"{failure.action}: it has no endpoint to try, for want of a grasp, a surface or a mobile base"
     counts = [f"{count} {cause}" for cause, count in causes[:MOST_CAUSES]]

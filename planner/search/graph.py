@@ -18,7 +18,9 @@ from planner.symbolic import Decision, Status, Task
 
 TOP_LEVEL = 8
 """A node's budget doubles at each visit, up to this many times the first."""
-ATTEMPTS = 5000
+DOUBT = 1.3
+"""How much each step that was given up on, with nothing in its way, puts a node off. A revisit counts as 2."""
+ATTEMPTS = 2000
 """Batches and paths in all, for each unit of effort."""
 EXPANSIONS = 200_000
 """For one symbolic search, for each unit of effort."""
@@ -70,17 +72,17 @@ class Graph:
         """Depth first along what is learned; then each node again with twice the budget, as lessons are guesses."""
         context, order = self.context, itertools.count()
         top, last_attempt = TOP_LEVEL * context.request.effort, context.attempts + ATTEMPTS * context.request.effort
-        waiting = [(1, 0, next(order), root)] if root.status is Status.SOLVED else []
+        waiting = [(1.0, next(order), 1, root)] if root.status is Status.SOLVED else []
         while waiting and context.attempts < last_attempt:
-            level, _, _, node = heapq.heappop(waiting)
+            doubt, _, level, node = heapq.heappop(waiting)
             found = self.visit(node, level)
             if isinstance(found, Solution):
                 return found
             child = self._learn(node, found)
             if child and child.status is Status.SOLVED:
-                heapq.heappush(waiting, (level, 0, -next(order), child))
+                heapq.heappush(waiting, (doubt * (1 if found.blockers else DOUBT), -next(order), level, child))
             if level * 2 <= top:
-                heapq.heappush(waiting, (level * 2, 1, next(order), node))
+                heapq.heappush(waiting, (doubt * 2, next(order), level * 2, node))
         return None
 
     def root(self, parent: int | None = None, *, announce: bool = True) -> Node:

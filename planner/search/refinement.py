@@ -225,7 +225,11 @@ class Refinement:
                 placements[name].joint is None for names in failure.blockers for name in names
             )
             return [at] if loose and self.jumps[at] < 2 * self.level else []
-        held = {changer[name] for name in sampled - {BASE} if failure.state.carrier(name)}
+        job = Job(self.context.project, failure.stage.main, failure.state)
+        involved = {*job.objects, job.load, *(name for pair in failure.pairs for name in pair)}
+        met = {name for name, arm in job.state.robot.arms.items() if involved & {*job.state.robot.moved_by(arm.joints)}}
+        involved |= {failure.state.held_by(arm) for arm in met}
+        held = {changer[name] for name in sampled - {BASE} if name in involved and failure.state.carrier(name)}
         if failure.work is Work.MOTION:
             return [at, *sorted(ours | held | {max(at - 1, 0)}, reverse=True)]
         return sorted(ours, reverse=True) + sorted(held - ours, reverse=True)

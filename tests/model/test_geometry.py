@@ -52,7 +52,9 @@ def test_a_region_contains_its_samples_and_measures_what_is_outside(rpy, seed):
 def test_spatial_facts_follow_the_scene_graph():
     project = load_project("spot-erase")
     state, on_drawer = project.state.turned("drawer", 0.22), Fact("on", ("eraser", "drawer"))
-    assert {on_drawer, Fact("open", ("drawer",)), Fact("shut", ("door",)), Fact("empty")} <= project.spatial_facts(state)
+    assert {on_drawer, Fact("open", ("drawer",)), Fact("shut", ("door",)), Fact("empty")} <= project.spatial_facts(
+        state
+    )
     assert poses.separation(state.pose("eraser"), project.state.pose("eraser"))[0] == pytest.approx(0.22)
     held = project.spatial_facts(state.attached("eraser", "arm"))
     assert Fact("holding", ("eraser",)) in held

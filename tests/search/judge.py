@@ -60,7 +60,9 @@ def with_objects(project, state, types):
 def judge_symbolic(project, request, steps):
     up.get_environment().credits_stream = None
     up.get_environment().error_used_name = False
-    text = rewrite_problem((project.folder / "problem.pddl").read_text(), request.true, project.problem.goal, project.problem.objects)
+    text = rewrite_problem(
+        (project.folder / "problem.pddl").read_text(), request.true, project.problem.goal, project.problem.objects
+    )
     reader = PDDLReader()
     problem = reader.parse_problem_string((project.folder / "domain.pddl").read_text(), text)
     written = reader.parse_plan_string(problem, "\n".join(str(step.action) for step in steps))

@@ -129,7 +129,9 @@ def test_two_arms_paths_that_are_free_alone_but_cross_are_rejected():
 def test_an_obstacle_in_a_policys_way_is_found_and_moved(where):
     wipe, clutter = example("wipe"), example("clutter")
     geoms = (Geom(Box((0.03, 0.03, 0.05))),)
-    state = with_box(wipe.state, "cube", geoms[0].shape.size, where, movable=True, grasps=default_grasps(geoms, wipe.robot))
+    state = with_box(
+        wipe.state, "cube", geoms[0].shape.size, where, movable=True, grasps=default_grasps(geoms, wipe.robot)
+    )
     stuck = plan(wipe, state)
     assert stuck.status is Status.NOT_FOUND
     assert "hit cube" in stuck.explanation
@@ -143,7 +145,9 @@ def test_an_obstacle_in_a_policys_way_is_found_and_moved(where):
     skills = {**wipe.skills, **clutter.skills}
     project = replace(wipe, domain=domain, skills=skills, spatial=clutter.spatial)
     project = with_objects(project, state, {"cube": "item"})
-    project = replace(project, problem=replace(project.problem, objects={**project.problem.objects, "table": ("surface", "support")}))
+    project = replace(
+        project, problem=replace(project.problem, objects={**project.problem.objects, "table": ("surface", "support")})
+    )
     result = plan(project)
     assert actions(result) == ["(pick cube)", "(place cube table)", "(grasp sponge)", "(wipe sponge table)"]
     assert result.learned[0].blockers == (("cube",),)
