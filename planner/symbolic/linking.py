@@ -1,7 +1,6 @@
 """Cuts a network down to what can matter for one goal, and lays it out for the kernels."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,22 +15,21 @@ _LEAST_COST = 1e-3
 """A free operator costs this share of the cheapest other one, so that idle steps are never worth taking."""
 
 
-@dataclass(frozen=True)
 class Linked:
-    """`operators` and `variables` give the network's number for each of the program's operators and facts."""
+    """`operators` and `facts` give the network's number for each of the program's operators and nodes of facts."""
 
-    network: Network
-    program: Program
-    operators: list[int]
-    variables: np.ndarray
+    def __init__(self, network: Network, program: Program, operators: list[int], facts: list[int]) -> None:
+        self.network, self.program, self.operators = network, program, operators
+        self._bits = {node: bit for bit, node in enumerate(facts)}
 
     def encode(self, true: Iterable[Fact]) -> np.ndarray:
         """A state as words. Facts that do not matter are left out."""
-        nodes = self.network.nodes
-        held = np.zeros(2 * len(self.network.levels), np.bool_)
-        held[[nodes[fact] for fact in true if fact in nodes]] = True
-        bits = np.packbits(held[self.variables], bitorder="little").tobytes()
-        return np.frombuffer(bytearray(bits + bytes(-len(bits) % 8)), "<u8")
+        state = bytearray(8 * -(-len(self._bits) // 64))
+        for node in map(self.network.nodes.get, true):
+            if node in self._bits:
+                bit = self._bits[node]
+                state[bit >> 3] |= 1 << (bit & 7)
+        return np.frombuffer(state, "<u8")
 
 
 def link(network: Network, goal: Body, *, every_outcome: bool, least_cost: bool = True) -> Linked:
@@ -102,7 +100,7 @@ def link(network: Network, goal: Body, *, every_outcome: bool, least_cost: bool 
         buckets=np.zeros(BUCKETS, np.uint32),
         entries=np.empty(len(heads) + len(bodies) + len(variables) + 1, np.int64),
     )
-    return Linked(network, program, operators.tolist(), 2 * variables[:facts])
+    return Linked(network, program, operators.tolist(), (2 * variables[:facts]).tolist())
 
 
 def _renumbering(kept: np.ndarray, count: int) -> np.ndarray:

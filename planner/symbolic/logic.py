@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from planner.model.facts import Action, Fact, Literal
 from planner.model.pddl import EQUALS, And, Atom, Domain, Formula, Problem
-from planner.symbolic.witness import Binding, Prover, Universe, Witness, bind, real_condition
+from planner.symbolic.witness import Binding, Prover, Universe, Witness, bind, priced, real_condition
 
 NOTHING: frozenset[Fact] = frozenset()
 NEVER = Literal(Fact("or"))
@@ -92,7 +92,7 @@ class Logic:
             return _TO_ACHIEVE if literal.fact.predicate in self.universe.changed else _FIXED
 
         witness = Prover(self.universe, price, _ABSURD).witness(*self.condition(action))
-        return (NEVER,) if witness is None else _priced(witness)
+        return (NEVER,) if witness is None else priced(witness)
 
     def reads(self, action: Action | Formula) -> frozenset[Fact]:
         """Every basic fact that a formula, or an action's precondition and effects' conditions, can depend on."""
@@ -146,7 +146,7 @@ class Logic:
         for effects in self._ground_effects(action):
             for _, condition, binding in effects:
                 witness |= prover.witness(condition, binding) or prover.witness(condition, binding, False) or {}
-        return _priced(witness)
+        return priced(witness)
 
     def first_flaw(
         self, actions: Sequence[Action], true: Set[Fact], unknown: Set[Fact] = NOTHING, goal: Formula | None = None
@@ -238,10 +238,6 @@ class Logic:
 
     def _assuming(self, true: Set[Fact], assumed: Set[Fact]) -> Prover:
         return Prover(self.universe, lambda it: it.fact in assumed if (it.fact in true) == it.value else math.inf)
-
-
-def _priced(witness: Witness) -> tuple[Literal, ...]:
-    return tuple(literal for literal, price in witness.items() if price)
 
 
 def _regress(effects: Sequence[_GroundEffect], needed: Set[Literal], prover: Prover) -> tuple[list[Literal], Witness]:

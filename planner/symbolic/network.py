@@ -77,11 +77,11 @@ class Network:
             return ()
         if len(terms) <= 1:
             return terms[0] if terms else None
-        if terms not in self.nodes:
-            self.nodes[terms] = self.variable(0)
+        if (gate := self.nodes.get(terms)) is None:
+            gate = self.nodes[terms] = self.variable(0)
             for term in terms:
-                self.rule(term, (self.nodes[terms],))
-        return (self.nodes[terms],)
+                self.rule(term, (gate,))
+        return (gate,)
 
     def action(self, precondition: Body, outcomes: Sequence[tuple[float, float, Effects]]) -> None:
         """Each outcome is a probability, a cost and effects."""

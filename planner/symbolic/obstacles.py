@@ -6,10 +6,11 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence, Set
 
 from planner.model.facts import Action, Fact, Literal
-from planner.model.pddl import EQUALS, And, Formula
+from planner.model.pddl import EQUALS, And, Formula, Or, conjunction
+from planner.symbolic.extension import Extension
 from planner.symbolic.logic import NEVER, Logic
 from planner.symbolic.results import Cause, Obstacle
-from planner.symbolic.witness import Binding, Prover, Witness, real_condition, total
+from planner.symbolic.witness import Binding, Prover, Witness, priced, real_condition, total
 
 Achievable = Callable[[Sequence[Literal], bool], bool]
 """Whether a plan may make these literals hold together. If the flag is set, none may be merely assumed."""
@@ -21,55 +22,80 @@ _MAX_PROBES = 500
 _CHANGING, _FIXED, _ABSURD = 1.0, 20.0, 1e4
 
 
-def find_obstacle(
-    logic: Logic, true: Set[Fact], unknown: Set[Fact], goal: Formula, free: Set[str], achievable: Achievable
-) -> Obstacle:
-    """Tries the likeliest ways to the goal first, and stops at the first root cause."""
-    probes = itertools.count()
+class Inquiry:
+    def __init__(
+        self,
+        logic: Logic,
+        true: Set[Fact],
+        unknown: Set[Fact],
+        free: Set[str],
+        extensions: Sequence[Extension],
+        achievable: Achievable,
+    ) -> None:
+        self._logic, self._true, self._unknown, self._free = logic, true, unknown, free
+        self._extensions, self._achievable = extensions, achievable
+        self._probes = 0
+        self._for_goal, self._for_step = (
+            Prover(logic.universe, functools.cache(functools.partial(self._price, surely=surely)), _ABSURD)
+            for surely in (True, False)
+        )
 
-    @functools.cache
-    def price(literal: Literal, surely: bool) -> float:
+    def obstacle(self, goal: Formula) -> Obstacle:
+        """Tries the likeliest ways to the goal first, and stops at the first root cause."""
+        found = Obstacle(Cause.NO_PRODUCER, (NEVER,))
+        order, seen = itertools.count(), set()
+        waiting: list[tuple[float, int, tuple[Action, ...], Literal, Witness]] = []
+        if (needs := self._for_goal.witness(goal, {})) is not None:
+            waiting.append((0, next(order), (), NEVER, needs))
+        while waiting:
+            distance, _, chain, purpose, needs = heapq.heappop(waiting)
+            if not (lacking := priced(needs)):
+                conflict = _conflict(list(needs), self._achievable, surely=not chain)
+                if conflict or not chain:
+                    return Obstacle(Cause.CONFLICT, conflict or tuple(needs), chain)
+                found = Obstacle(Cause.RULED_OUT, (purpose,), chain)
+                lacking = priced(self._for_step.witness(self._added_condition(chain[-1]), {}) or {})
+                if not lacking or not all(map(self._ways, lacking)):
+                    return found
+            for literal in lacking:
+                if literal in seen:
+                    continue
+                seen.add(literal)
+                if not (ways := self._ways(literal)):
+                    cause = Cause.UNKNOWN if literal.fact in self._unknown else Cause.NO_PRODUCER
+                    return Obstacle(cause, (literal,), chain)
+                if found.cause is not Cause.RULED_OUT:
+                    found = Obstacle(Cause.CIRCULAR, (literal,), chain)
+                for action, needs in ways:
+                    if not needs.get(literal):
+                        heapq.heappush(
+                            waiting, (distance + total(needs), next(order), (*chain, action), literal, needs)
+                        )
+        return found
+
+    def _price(self, literal: Literal, surely: bool) -> float:
+        """Nothing, for a literal that some plan can make hold."""
         fact = literal.fact
-        if not surely if fact in unknown else (fact in true) == literal.value:
+        if not surely if fact in self._unknown else (fact in self._true) == literal.value:
             return 0
-        if fact.predicate not in logic.universe.changed:
-            return _CHANGING if fact.predicate in free or fact in unknown else _FIXED
-        return 0 if next(probes) < _MAX_PROBES and achievable([literal], surely) else _CHANGING
+        if fact.predicate in self._logic.domain.predicates and fact.predicate not in self._logic.universe.changed:
+            return _CHANGING if fact.predicate in self._free or fact in self._unknown else _FIXED
+        self._probes += 1
+        return 0 if self._probes <= _MAX_PROBES and self._achievable([literal], surely) else _CHANGING
 
-    for_goal, for_step = (Prover(logic.universe, functools.partial(price, surely=s), _ABSURD) for s in (True, False))
-    order = itertools.count()
-    waiting: list[tuple[float, int, tuple[Action, ...], Literal, Witness]] = []
-    if (needs := for_goal.witness(goal, {})) is None:
-        return Obstacle(Cause.NO_PRODUCER, (NEVER,))
-    waiting.append((0, next(order), (), NEVER, needs))
-    seen: set[Literal] = set()
-    circular = None
-    while waiting:
-        distance, _, chain, purpose, needs = heapq.heappop(waiting)
-        lacking = [literal for literal, cost in needs.items() if cost]
-        if not lacking:
-            if conflict := _conflict(list(needs), achievable, surely=not chain):
-                return Obstacle(Cause.CONFLICT, conflict, chain)
-            if not chain:
-                return Obstacle(Cause.CONFLICT, tuple(needs) or (NEVER,))
-            return Obstacle(Cause.RULED_OUT, (purpose,), chain)
-        for literal in lacking:
-            if literal in seen:
-                continue
-            ways = list(itertools.islice(_producers(logic, literal), _MAX_PRODUCERS))
-            witnesses = [(action, w) for action, *way in ways if (w := for_step.witness(*way)) is not None]
-            witnesses = [(action, witness) for action, witness in witnesses if total(witness) < _ABSURD]
-            if not witnesses:
-                return Obstacle(Cause.UNKNOWN if literal.fact in unknown else Cause.NO_PRODUCER, (literal,), chain)
-            seen.add(literal)
-            circular = Obstacle(Cause.CIRCULAR, (literal,), chain)
-            for action, witness in witnesses:
-                if literal not in witness or not witness[literal]:
-                    heapq.heappush(
-                        waiting, (distance + total(witness), next(order), (*chain, action), literal, witness)
-                    )
-    assert circular is not None  # The goal lacked something, and that had producers.
-    return circular
+    def _ways(self, literal: Literal) -> list[tuple[Action, Witness]]:
+        """The actions that give a literal, each with what the domain asks of it."""
+        producers = list(itertools.islice(_producers(self._logic, literal), _MAX_PRODUCERS))
+        for extension in self._extensions:
+            producers += [
+                (by, *self._logic.condition(by)) for by, gives in extension.effects.items() if literal in gives
+            ]
+        ways = [(action, self._for_step.witness(formula, binding)) for action, formula, binding in producers]
+        return [(action, needs) for action, needs in ways if needs is not None and total(needs) < _ABSURD]
+
+    def _added_condition(self, action: Action) -> Formula:
+        dnfs = [dnf for extension in self._extensions for dnf in extension.conditions.get(action, ())]
+        return And(tuple(Or(tuple(map(conjunction, dnf))) for dnf in dnfs))
 
 
 def _producers(logic: Logic, literal: Literal) -> Iterator[tuple[Action, Formula, Binding]]:

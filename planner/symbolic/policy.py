@@ -10,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from planner.model.facts import Action, Fact, Literal
+from planner.symbolic.allowance import Allowance
 from planner.symbolic.kernels import lao
 from planner.symbolic.kernels.best_first import EXPANDED, FOUND, FULL, STORED, WORK
 from planner.symbolic.logic import Outcome
 from planner.symbolic.query import Query
 from planner.symbolic.results import Branch, Decision, Leaf, PolicyResult, Status
-from planner.symbolic.searching import MAX_SEARCH_BYTES, SLICE, Allowance, doubled, find_plan, room_for, table_for
+from planner.symbolic.searching import MAX_SEARCH_BYTES, SLICE, doubled, room_for, table_for
 
 MAX_TREE_STATES = 20_000
 
@@ -31,10 +32,10 @@ Choices = Mapping[int, list[tuple[int, int]] | Leaf]
 
 def find_policy(query: Query, true: frozenset[Fact], allowance: Allowance, horizon: int) -> PolicyResult:
     program, start = query.linked.program, query.encode(true)
-    status, plan = find_plan(program, start, allowance)
+    status, plan = query.searcher.find(start, allowance)
     if status is not Status.SOLVED:
         return PolicyResult(status, expansions=allowance.expansions)
-    solver = _Solver(query, start, _PENALTY * max(float(program.costs[plan].sum()), program.costs.max()), allowance)
+    solver = _Solver(query, start, _PENALTY * max(query.searcher.cost(plan), program.costs.max()), allowance)
     best, choices, optimal = solver.penalty, None, False
     for weight in _WEIGHTS:
         if (status := solver.run(weight)) is not Status.SOLVED:

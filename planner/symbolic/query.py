@@ -12,13 +12,14 @@ import numpy as np
 
 from planner.model.facts import Action, Fact, Literal
 from planner.model.pddl import Formula
+from planner.symbolic.allowance import Allowance
 from planner.symbolic.conditions import PLAIN, SURELY, Conditions
 from planner.symbolic.grounding import Grounding, within_limits
 from planner.symbolic.linking import link
 from planner.symbolic.logic import Logic
 from planner.symbolic.network import FALSE, Network
 from planner.symbolic.results import Status, SymbolicResult
-from planner.symbolic.searching import Allowance, find_plan, improve
+from planner.symbolic.searching import Searcher
 
 
 class Query:
@@ -54,6 +55,7 @@ class Query:
         self.linked = link(
             network, (FALSE,) if body is None else body, every_outcome=every_outcome, least_cost=flips is None
         )
+        self.searcher = Searcher(self.linked.program)
 
     def _add_prelude(self, network: Network) -> None:
         started = network.variable()
@@ -76,15 +78,15 @@ class Query:
         return self._prelude[flip] if flip < len(self._prelude) else None
 
     def may_have_plan(self, true: frozenset[Fact], allowance: Allowance) -> bool:
-        return find_plan(self.linked.program, self.encode(true), allowance)[0] is not Status.IMPOSSIBLE
+        return self.searcher.find(self.encode(true), allowance)[0] is not Status.IMPOSSIBLE
 
     def search(self, true: frozenset[Fact], allowance: Allowance, polish: int) -> SymbolicResult:
-        program, network, start = self.linked.program, self.linked.network, self.encode(true)
-        status, plan = find_plan(program, start, allowance)
+        network = self.linked.network
+        status, plan = self.searcher.find(self.encode(true), allowance, polish=polish)
         if status is not Status.SOLVED:
             return SymbolicResult(status, expansions=allowance.expansions)
         actions, outcomes, cost = [], [], 0.0
-        for operator in improve(program, start, plan, allowance, polish):
+        for operator in plan:
             number = self.linked.operators[operator]
             if (action := network.operator_actions[number]) < len(self._actions):
                 actions.append(self._actions[action])
@@ -100,7 +102,7 @@ class Query:
     def fewest_flips(self, true: frozenset[Fact], allowance: Allowance) -> tuple[Literal, ...] | None:
         best, bound, start = None, np.inf, self.encode(true)
         while bound > 0:
-            status, plan = find_plan(self.linked.program, start, allowance, bound=bound)
+            status, plan = self.searcher.find(start, allowance, bound=bound)
             if status is not Status.SOLVED:
                 break
             flips = [flip for flip in map(self.meaning, plan) if isinstance(flip, Literal)]

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from planner.model.facts import Action, Fact, Literal
 from planner.model.pddl import Domain, Formula, Problem, conjunction
+from planner.symbolic.allowance import Allowance
+from planner.symbolic.extension import Dnf, Extension
 from planner.symbolic.grounding import Grounding
 from planner.symbolic.logic import NOTHING, Logic
-from planner.symbolic.network import FALSE, Network
-from planner.symbolic.obstacles import find_obstacle
+from planner.symbolic.network import Network
+from planner.symbolic.obstacles import Inquiry
 from planner.symbolic.results import Obstacle, PolicyResult, Status, SymbolicResult
 
 if TYPE_CHECKING:
     from planner.symbolic.query import Query
 
-Dnf = Sequence[Sequence[Literal]]
 Cancelled = Callable[[], bool] | None
 
 BUDGET = 1_000_000
@@ -38,12 +39,6 @@ def ground(domain: Domain, problem: Problem, free: Collection[str] = ()) -> Task
     return Task(logic, grounding, grounding.network)
 
 
-class _Extension(NamedTuple):
-    true: frozenset[Fact]
-    effects: Mapping[Action, Sequence[Literal]]
-    conditions: Mapping[Action, Sequence[Dnf]]
-
-
 class Task:
     """Made by `ground`. Facts are `true`, `unknown` or else false; a `goal` of None is the problem's.
 
@@ -51,7 +46,7 @@ class Task:
     """
 
     def __init__(
-        self, logic: Logic, grounding: Grounding, network: Network, extensions: tuple[_Extension, ...] = ()
+        self, logic: Logic, grounding: Grounding, network: Network, extensions: tuple[Extension, ...] = ()
     ) -> None:
         self.logic = logic
         self.actions: Sequence[Action] = grounding.action_list
@@ -73,26 +68,8 @@ class Task:
         `effects` are added to every outcome of their action, and adding wins over deleting. Each of an action's
         `conditions` is a further precondition: any of its terms, all of a term's literals. An empty one bans it.
         """
-        extension = _Extension(frozenset(true), dict(effects), dict(conditions))
-        network, numbers, predicates = self._network.copy(), self._grounding.actions, self.logic.domain.predicates
-
-        def nodes(literals: Sequence[Literal]) -> list[int]:
-            return [known[literal] if literal in known else learn(literal) for literal in literals]
-
-        def learn(literal: Literal) -> int:
-            if literal.fact.predicate in predicates:
-                raise ValueError(f"{literal.fact} belongs to the domain, so it cannot be a bookkeeping fact")
-            known[literal] = network.fact(literal.fact) + (not literal.value)
-            return known[literal]
-
-        known: dict[Literal, int] = {}
-        for action, literals in effects.items():
-            for operator in network.operators(numbers[action]) if action in numbers else ():
-                network.produce(network.operator_rules[operator], nodes(literals))
-        for action, dnfs in conditions.items():
-            for dnf in dnfs if action in numbers else ():
-                body = network.any_of(map(nodes, dnf))
-                network.require(network.action_rules[numbers[action]], (FALSE,) if body is None else body)
+        extension = Extension(frozenset(true), dict(effects), dict(conditions))
+        network = extension.applied_to(self._network, self._grounding)
         return Task(self.logic, self._grounding, network, (*self._extensions, extension))
 
     def search(
@@ -110,8 +87,6 @@ class Task:
         A step may assume an unknown fact, and all steps assume alike, but the goal needs facts that are known.
         Each action has its likeliest outcome, unless no plan is made of those alone.
         """
-        from planner.symbolic.searching import Allowance
-
         allowance, true = Allowance(budget, cancelled), self._start(true, unknown)
         task = self._covering(true, unknown)
         result = task._query(goal, unknown, every_outcome=False).search(true, allowance, polish)
@@ -134,7 +109,6 @@ class Task:
         A branch may go back to an earlier state `horizon` times, and then ends in `Leaf.HORIZON`.
         """
         from planner.symbolic.policy import find_policy
-        from planner.symbolic.searching import Allowance
 
         true = self._start(true, unknown)
         query = self._covering(true, unknown)._query(goal, unknown)
@@ -155,8 +129,6 @@ class Task:
         Facts that the goal reads are never flipped. Empty if there is a plan already, and None if no change was
         found. If the budget runs out, the change works, but a smaller one may too.
         """
-        from planner.symbolic.searching import Allowance
-
         true = self._start(true, unknown)
         names = self._grounding.relations.keys() & set(changeable)
         task = self._covering(true, unknown, names)
@@ -167,8 +139,6 @@ class Task:
 
     def why_impossible(self, true: Set[Fact], unknown: Set[Fact] = NOTHING, goal: Formula | None = None) -> Obstacle:
         """What stands in the way, for a question that `search` has found impossible."""
-        from planner.symbolic.searching import Allowance
-
         true = self._start(true, unknown)
         task = self._covering(true, unknown)
 
@@ -176,9 +146,8 @@ class Task:
             query = task._query(conjunction(literals), unknown, surely=surely)
             return query.may_have_plan(true, Allowance(_PROBE_BUDGET))
 
-        return find_obstacle(
-            self.logic, true, unknown, goal or self.logic.problem.goal, self._grounding.free, achievable
-        )
+        inquiry = Inquiry(self.logic, true, unknown, self._grounding.free, self._extensions, achievable)
+        return inquiry.obstacle(goal or self.logic.problem.goal)
 
     def _start(self, true: Set[Fact], unknown: Set[Fact]) -> frozenset[Fact]:
         return frozenset(true) - unknown | self._bookkeeping if unknown or self._bookkeeping else frozenset(true)
@@ -202,10 +171,10 @@ class Task:
         surely: bool = True,
         flips: tuple[Literal, ...] | None = None,
     ) -> Query:
-        from planner.symbolic.query import Query
-
         key = (goal, frozenset(unknown), every_outcome, surely, flips)
         if (query := self._queries.get(key)) is None:
+            from planner.symbolic.query import Query
+
             if len(self._queries) == _KEPT_QUERIES:
                 del self._queries[next(iter(self._queries))]
             query = self._queries[key] = Query(self.logic, self._grounding, self._network.copy(), *key)

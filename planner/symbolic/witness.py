@@ -112,6 +112,11 @@ def total(witness: Witness | None) -> float:
     return math.inf if witness is None else sum(witness.values())
 
 
+def priced(witness: Witness) -> tuple[Literal, ...]:
+    """The literals of a witness that are not free."""
+    return tuple(literal for literal, price in witness.items() if price)
+
+
 class Prover:
     """Finds cheap witnesses. `price` is infinite for a literal that may not be used.
 

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import os
 import random
 from dataclasses import replace
 
@@ -14,7 +13,7 @@ from planner.model.pddl import And, Not, conjunction
 from planner.symbolic import Leaf, Logic, Status, ground
 from tests.symbolic.oracle import BASIC, FACTS, Oracle, parse, random_task
 
-SEEDS = range(int(os.environ.get("TASP_SYMBOLIC_SEEDS", "120")))
+SEEDS = range(150)
 
 
 @functools.cache

@@ -8,10 +8,12 @@ from pathlib import Path
 from planner.formats.pddl.effects import read_outcomes
 from planner.formats.pddl.syntax import Group, Node, Source, Word, contents, quoted, read_text
 from planner.formats.pddl.vocabulary import Types, Vocabulary, typed_list
-from planner.model.pddl import ROOT_TYPE, ActionSchema, Domain, Predicate, Rule, atoms
+from planner.model.pddl import ROOT_TYPE, ActionSchema, And, Atom, Domain, Formula, Or, Predicate, Rule, atoms
 
 MAX_TYPES = 1_000
-MAX_RULES = 1_000
+MAX_RULES = 500
+MAX_RULE_DEPTH = 200
+"""The nesting of a derived predicate's condition, with those of the derived predicates in it written out."""
 
 _ACTION_KEYS = (":parameters", ":precondition", ":effect")
 _RESERVED = ("and", "or", "not", "imply", "exists", "forall", "when", "probabilistic", "=")
@@ -116,7 +118,20 @@ def _strata(source: Source, derived: Mapping[str, tuple[Rule, ...]]) -> tuple[tu
         strata.setdefault(frozenset(below[name]), []).append(name)
         if any(not value and name in below[other] for other, value in uses[name]):
             source.error(derived[name][0].line, f"derived predicate {quoted(name)} depends on its own negation")
+    depths: dict[str, int] = {}
+    for names in strata.values():
+        depth = 2 + max(_depth(rule.body, depths) for name in names for rule in derived[name])
+        if depth > MAX_RULE_DEPTH:
+            source.fail(derived[names[0]][0].line, f"derived predicates nest deeper than the limit of {MAX_RULE_DEPTH}")
+        depths |= dict.fromkeys(names, depth)
     return tuple(map(tuple, strata.values()))
+
+
+def _depth(formula: Formula, depths: Mapping[str, int]) -> int:
+    if isinstance(formula, Atom):
+        return 1 + depths.get(formula.predicate, 0)
+    parts = formula.parts if isinstance(formula, And | Or) else (formula.part,)
+    return 1 + max((_depth(part, depths) for part in parts), default=0)
 
 
 def _action(words: Vocabulary, section: Group) -> ActionSchema | None:

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import int64, uint32
+from numba import int64
 
 from planner.symbolic.kernels.program import Program, routine, subroutine
 from planner.symbolic.kernels.relaxation import BUCKETS, HELPFUL, LOW, UNREACHED, explore, fired, relaxed_plan
-from planner.symbolic.kernels.states import apply, intern
+from planner.symbolic.kernels.states import apply, drop_idle_steps, intern
 
 FOUND, EXHAUSTED, PAUSED, FULL = range(4)
 
@@ -30,6 +30,9 @@ class Frontier(NamedTuple):
     heaps: np.ndarray
     """Two columns, for all states and for the helpful ones. A key is a priority's bits << 32, plus a row."""
     counts: np.ndarray
+    """All zero for a new search."""
+    spare: np.ndarray
+    """Room for three states."""
 
 
 @subroutine
@@ -63,7 +66,7 @@ def advance(program: Program, frontier: Frontier, weight: float, bound: float, e
     """Searches for a plan that costs less than `bound`, until the counts reach `expansions` or `work`.
 
     With `weight` 0 the search is greedy, and misses no plan. Otherwise it is weighted A*, and it gives up on a state
-    when the estimate says that the bound cannot be met.
+    when the estimate says that the bound cannot be met. After a plan, it can go on with a lower bound.
     """
     states, spent, closed, heaps, counts = (
         frontier.states,
@@ -74,6 +77,8 @@ def advance(program: Program, frontier: Frontier, weight: float, bound: float, e
     )
     operators = len(program.costs) - 1
     if counts[STORED] == 0:
+        for slot in range(len(frontier.table)):
+            frontier.table[slot] = 0
         intern(states, frontier.table, int64(0))
         spent[0], closed[0], heaps[0, 0] = 0.0, False, 0
         counts[STORED], counts[QUEUED], counts[BEST] = 1, 1, LOW
@@ -85,7 +90,7 @@ def advance(program: Program, frontier: Frontier, weight: float, bound: float, e
         queue = int64(counts[QUEUED + 1] > 0 and counts[CREDIT] >= 0)
         counts[CREDIT] += 1 - 2 * queue
         row = _pop(heaps, counts, queue)
-        if closed[row]:
+        if closed[row] or spent[row] >= bound:
             continue
         closed[row] = True
         state = states[row]
@@ -131,11 +136,18 @@ def advance(program: Program, frontier: Frontier, weight: float, bound: float, e
 
 
 @routine
-def trace(parents: np.ndarray, operators: np.ndarray, row: int, path: np.ndarray) -> int:
-    """Writes the operators that lead to a row at the end of `path`, and returns where they begin."""
-    place = len(path)
+def write_plan(program: Program, frontier: Frontier, room: np.ndarray) -> int:
+    """Puts the plan that was found, less its idle steps, at the start of `room`, and returns its length.
+
+    `room` is twice as long as the path to the goal with one more step.
+    """
+    place, row = len(room) - 1, frontier.counts[LAST]
+    room[place] = len(program.costs) - 1
     while row:
         place -= 1
-        path[place] = operators[uint32(row)]
-        row = int64(parents[uint32(row)])
-    return place
+        room[place] = frontier.operators[row]
+        row = int64(frontier.parents[row])
+    length = drop_idle_steps(program, frontier.states[0], room[place:], room, frontier.spare)
+    for step in range(length):
+        room[step] = room[place + step]
+    return length

@@ -100,12 +100,12 @@ IN_PLAN, HELPFUL = 1, 3
 
 @subroutine
 def relaxed_plan(program: Program) -> tuple[int, float]:
-    """After `explore` has reached the goal: the relaxed plan's weight and cost. Marks its operators in `marks`."""
+    """After `explore` has reached the goal: the relaxed plan's length and cost. Marks its operators in `marks`."""
     marks, stack, supporters = program.marks, program.entries, program.supporters
     for operator in range(len(marks)):
         marks[operator] = 0
     stack[0], size = program.goal, 1
-    weight, cost = 0, 0.0
+    steps, cost = 0, 0.0
     while size:
         size -= 1
         node = uint32(stack[uint32(size)])
@@ -116,7 +116,7 @@ def relaxed_plan(program: Program) -> tuple[int, float]:
         operator = program.rule_operators[rule]
         if operator >= 0:
             if not marks[operator]:
-                weight += program.blank[rule] >> 32
+                steps += 1
                 cost += program.costs[operator]
             marks[operator] |= HELPFUL if fired(program, int64(rule)) else IN_PLAN
         for i in range(program.body_starts[rule], program.body_starts[uint32(rule + 1)]):
@@ -124,4 +124,4 @@ def relaxed_plan(program: Program) -> tuple[int, float]:
             if program.distances[part] and supporters[part] != NO_RULE:
                 stack[uint32(size)] = part
                 size += 1
-    return weight, cost
+    return steps, cost

@@ -65,7 +65,7 @@ def index_states(states: np.ndarray, table: np.ndarray, count: int) -> None:
         intern(states, table, row)
 
 
-@routine
+@subroutine
 def drop_idle_steps(program: Program, start: np.ndarray, plan: np.ndarray, kept: np.ndarray, rows: np.ndarray) -> int:
     """Drops each step, with those that then cannot apply, if the goal is still reached (Nakhost and Mueller).
 
