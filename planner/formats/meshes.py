@@ -1,11 +1,14 @@
 """STL, OBJ, DAE, PLY and GLB files as triangles in metres."""
 
+import contextlib
 import io
 import logging
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
+from xml.etree import ElementTree
 
 import numpy as np
 
@@ -18,6 +21,7 @@ from planner.model.shapes import Colour, Mesh
 
 Piece: TypeAlias = tuple[Mesh, Colour | None]
 KINDS = ("stl", "obj", "dae", "ply", "glb")
+_NOT_SHAPE = re.compile(r"(bind_material|_(images|effects|materials|animations|cameras?|lights?))$")
 
 
 def read_mesh(path: Path, data: bytes, room: int) -> list[Piece]:
@@ -85,21 +89,38 @@ def _other(path: Path, data: bytes, kind: str) -> Iterator[Piece]:
 
 
 def _collada(path: Path, data: bytes) -> Iterator[Piece]:
+    """pycollada either refuses a file whose textures or materials are faulty, as many are, or silently drops the
+    shapes that use them. So it is given the shapes alone."""
     import collada
 
     _check_instances(parse_xml(data, path))
-    # A missing texture or material is no reason to refuse the shape; a missing piece of the shape is.
-    document = collada.Collada(io.BytesIO(data), ignore=[collada.DaeError])
-    if len(document.geometries) < len(document.xmlnode.findall(".//{*}geometry/{*}mesh")):
-        raise refusal(path, 0, f"has a geometry that cannot be read: {document.errors[-1]}")
+    root = ElementTree.fromstring(data)
+    colours = _symbol_colours(root)
+    for parent in list(root.iter()):
+        parent[:] = [child for child in parent if not _NOT_SHAPE.search(child.tag)]
+    document = collada.Collada(io.BytesIO(ElementTree.tostring(root)))
     metres = np.diag([document.assetInfo.unitmeter or 1.0] * 3 + [1.0])
     for bound in (document.scene or document.scenes[0]).objects("geometry"):
         for primitive in bound.primitives():
             triangles = primitive.triangleset() if hasattr(primitive, "triangleset") else primitive
             if isinstance(triangles, collada.triangleset.BoundTriangleSet) and len(triangles):
-                diffuse = getattr(getattr(triangles.material, "effect", None), "diffuse", None)
                 faces = triangles.vertex_index[:, :: 1 if np.linalg.det(bound.matrix) > 0 else -1]
-                yield _placed(triangles.vertex, faces, metres), _colour(diffuse) if isinstance(diffuse, tuple) else None
+                yield _placed(triangles.vertex, faces, metres), colours.get(primitive.original.material)
+
+
+def _symbol_colours(root: ElementTree.Element) -> dict[str | None, Colour]:
+    """The diffuse colour of each material that has one, by the symbol that triangles name."""
+    effects = {f"#{one.get('id')}": one.findtext(".//{*}diffuse/{*}color", "") for one in root.iterfind(".//{*}effect")}
+    materials = {
+        f"#{material.get('id')}": effects.get(instance.get("url", ""), "")
+        for material in root.iterfind(".//{*}material")
+        for instance in material.iterfind("{*}instance_effect")
+    }
+    colours = {}
+    for instance in root.iterfind(".//{*}instance_material"):
+        with contextlib.suppress(ValueError):
+            colours[instance.get("symbol")] = _colour(np.array(materials.get(instance.get("target", ""), "").split(), float))
+    return colours
 
 
 def _check_instances(root: Element) -> None:

@@ -31,6 +31,14 @@ def choices(name: object, known: Iterable[str], what: str) -> str:
     return f"{f'did you mean {lowered[close[0]]!r}? ' if close else ''}known {what}: {listed}"
 
 
+def siblings(path: Path) -> list[Path]:
+    """What lies beside a file that is missing."""
+    try:
+        return sorted(path.parent.iterdir())
+    except (OSError, ValueError):
+        return []
+
+
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 

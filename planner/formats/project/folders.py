@@ -6,7 +6,7 @@ from pathlib import Path
 
 import resources
 from planner.formats.place import Place
-from planner.formats.report import choices, refusal
+from planner.formats.report import choices, refusal, siblings
 
 PROJECT_FILE, DOMAIN_FILE, PROBLEM_FILE = "project.yaml", "domain.pddl", "problem.pddl"
 RESOURCES = Path(resources.__file__).resolve().parent
@@ -45,7 +45,7 @@ def existing_file(name: str, at: Place) -> Path:
         return robots[short]
     path = at.file.parent / os.path.expanduser(name.replace("\\", "/"))  # noqa: PTH111
     if not os.path.isfile(path):  # noqa: PTH113
-        similar = [other.name for other in path.parent.glob("*") if other.suffix.lower() == path.suffix.lower()]
+        similar = [other.name for other in siblings(path) if other.suffix.lower() == path.suffix.lower()]
         raise at.refusal(f"there is no file {path}" + f"; {choices(path.name, similar, 'files')}" * bool(similar))
     return path
 

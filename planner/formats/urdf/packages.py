@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from planner.formats import limits
 from planner.formats.elements import Element
-from planner.formats.report import quoted
+from planner.formats.report import quoted, siblings
 
 LEVELS = 6
 """How many folders above a URDF are searched."""
@@ -52,7 +52,10 @@ class Packages:
             if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a name that is too long
                 return path
             tried[str(path)] = None
-        raise element.refusal(f"{quoted(reference)} was not found; tried {', '.join(tried)}{hint}")
+        for path in map(Path, tried):
+            if twins := [other.name for other in siblings(path) if other.name.lower() == path.name.lower()]:
+                hint = f". Case matters here, and the file is spelled {twins[0]!r}"
+        raise element.refusal(f"the mesh {quoted(Path(rest).name)} was not found; tried {', '.join(tried)}{hint}")
 
     def _name(self, folder: Path) -> str:
         """The name in the folder's package.xml, if it has one."""

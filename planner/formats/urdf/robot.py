@@ -94,7 +94,7 @@ def _warn_of_shapes(robot: Robot, elements: Mapping[str, Element], report: Repor
     solid = {robot.links[0].name} | {bodies[name] for name, element in elements.items() if element.all("collision")}
     for name, element in elements.items():
         if not element.all("collision") and (element.all("visual") or (bodies[name] == name and name not in solid)):
-            report.warn(element.file, element.line, f"{element} has no <collision> shape, so nothing is kept from it")
+            report.warn(element.file, element.line, f"{element} has no <collision> shape, so its collisions go unseen")
 
 
 def _root(path: Path, packages: Packages, arguments: Mapping[str, str], assets: Assets) -> Element:

@@ -1,0 +1,50 @@
+import pytest
+
+from planner.model.pose import pose
+from tests.formats.samples import LISTED_PATH, errors, load
+
+CLEAN = "time,x,y,z,roll,pitch,yaw\n0,0,0,0.1,0,0,0\n1.5,0.25,0,0.1,0,0,0.5\n"
+
+
+def path(folder, text):
+    (folder / "wipe.csv").write_bytes(text.encode())
+    return load(folder, (LISTED_PATH, "    path: wipe.csv\n")).skills["wipe"].path
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        "Démonstration 3;;;\n\n" + CLEAN.replace(",", ";").replace(".", ",") + ";;;;;;\n",
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", ", ").replace("time, x", '"Time (s)", X [m]'),
+        CLEAN.replace("\n0,", "\n1700000000,").replace("1.5", "1700000001.5"),
+        "t,qw,qx,qy,qz,x,y,z,\n0,1,0,0,0,0,0,1e-1,\n1.5,0.96891242,0,0,0.24740396,0.25,0,0.1,\n",
+    ],
+    ids=["clean", "windows", "semicolons", "tabs", "units", "clock", "quaternion"],
+)
+def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
+    first, second = path(tmp_path, text)
+    assert (first.time, second.time) == (0, 1.5)
+    assert first.start_tform_tool == pytest.approx(pose((0, 0, 0.1)))
+    assert second.start_tform_tool == pytest.approx(pose((0.25, 0, 0.1), (0, 0, 0.5)), abs=1e-7)
+
+
+@pytest.mark.parametrize(
+    "old, new, line, message",
+    [
+        ("yaw", "yaww", 1, "did you mean 'yaw'"),
+        (",x,", ",x (mm),", 1, "metres"),
+        (",yaw", ",travel", 1, "lacks yaw"),
+        ("roll", "x", 1, "two columns"),
+        ("time,x,y,z,roll,pitch,yaw\n", "", 1, "header row"),
+        ("0.25", "0,25", 3, "decimal point"),
+        ("0.25", "", 3, "x must be a number, not empty"),
+        ("0.25", "nan", 3, "expected a number"),
+        ("1.5", "0", 3, "later than"),
+    ],
+)
+def test_a_fault_in_a_table_is_named_with_its_line(tmp_path, old, new, line, message):
+    [found] = errors(path, tmp_path, CLEAN.replace(old, new))
+    assert found.file.endswith("wipe.csv") and found.line == line and message in found.message
