@@ -119,7 +119,9 @@ def _symbol_colours(root: ElementTree.Element) -> dict[str | None, Colour]:
     colours = {}
     for instance in root.iterfind(".//{*}instance_material"):
         with contextlib.suppress(ValueError):
-            colours[instance.get("symbol")] = _colour(np.array(materials.get(instance.get("target", ""), "").split(), float))
+            colours[instance.get("symbol")] = _colour(
+                np.array(materials.get(instance.get("target", ""), "").split(), float)
+            )
     return colours
 
 

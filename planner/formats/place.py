@@ -1,10 +1,10 @@
 """A place in a YAML file: where a section is read from, and where a problem with it is reported."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
@@ -88,10 +88,10 @@ class Place:
             hint = "write numbers with a decimal point, not a comma"
         self.report.error(self.file, line, self._labelled(f"unknown key {quoted(key)}; {hint}"))
 
-    def parse(self, kind: type[T] | Any, default: Any = None) -> T | None:
+    def parse(self, kind: type[T], default: Any = None) -> T | None:
         """The value here, or `default` if there is none, as a `kind`. None if it has errors, which are reported."""
         try:
-            return _adapter(kind).validate_python(default if self.data is None else self.data, context=self)
+            return _adapter(cast(Hashable, kind)).validate_python(default if self.data is None else self.data, context=self)
         except ValidationError as failure:
             for error in failure.errors(include_url=False):
                 self._explain(error)
@@ -125,7 +125,8 @@ class Place:
         elif kind == "too_long":
             at.error(f"takes {details['max_length']} values, not {len(given)}: {quoted(given)}")
         elif kind == "too_short":
-            at.error(f"needs at least {details['min_length']}")
+            if len(given) < details["min_length"]:  # Otherwise its items had errors of their own.
+                at.error(f"needs at least {details['min_length']} item")
         elif kind == "value_error":
             at.error(str(details["error"]))
         elif expected := _EXPECTED.get(kind.partition("_")[0]):

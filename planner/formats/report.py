@@ -22,7 +22,7 @@ def quoted(value: object) -> str:
 
 def choices(name: object, known: Iterable[str], what: str) -> str:
     """The end of a message about an unknown name: the nearest that would work, and the others."""
-    names = sorted(known)
+    names = sorted(map(str, known))
     if not names:
         return f"there are no {what}"
     lowered = {known_name.lower(): known_name for known_name in names}

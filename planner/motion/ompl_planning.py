@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from ompl import base, geometric, util
 
+from planner.model.planners import MOTION_PLANNERS, OMPL_PLANNERS
 from planner.model.pose import Array
 
 if TYPE_CHECKING:
     from planner.motion.space import Space
 
-PLANNERS = ("RRTConnect", "RRT", "RRTstar", "InformedRRTstar", "AORRTC", "BITstar", "KPIECE1", "BKPIECE1", "LBKPIECE1")
-"""Those that a seed and a count of iterations fix. PRM, for one, divides its work by the clock."""
 UPRIGHT_STEP = 0.35
 
 
@@ -69,9 +68,9 @@ def plan(
     space: "Space", start: Array, goals: Array, seed: int, budget: int, planner: str, constrained: bool
 ) -> Array | None:
     """`planner` is "ompl" or "ompl:NAME"."""
-    prefix, _, name = planner.partition(":")
-    if prefix != "ompl" or (name and name not in PLANNERS):
-        known = ", ".join(["rrt-connect", "ompl", *(f"ompl:{name}" for name in PLANNERS)])
+    name = planner.partition(":")[2]
+    if planner not in MOTION_PLANNERS:
+        known = ", ".join(MOTION_PLANNERS)
         raise ValueError(f"no motion planner is called {planner!r}; known planners: {known}")
     variables, columns = space.group.variables, space.group.columns
     goals, turning = goals.copy(), columns[variables["wraps"] > 0]
@@ -82,7 +81,7 @@ def plan(
     goals = goals[allowed & space.contacts(goals).free]
     if not len(goals) or not space.contacts(start[None]).free[0]:
         return None
-    path = _solve(_Problem(space, start), goals, seed, budget, name or PLANNERS[0], constrained)
+    path = _solve(_Problem(space, start), goals, seed, budget, name or OMPL_PLANNERS[0], constrained)
     return None if path is None else space.shortened(path, seed)
 
 

@@ -14,8 +14,45 @@ from tests.formats.samples import FILES, LISTED_PATH, write_project
 
 TOKEN = re.compile(r"[\w.?/-]+|\s+|.")
 ODD = [
-    *["", "0", "-1", "1e999", "1e300", "1e-320", "nan", "null", "~", "true", "é", "\0", "\t", "\n", "a" * 300, "..", "/"],
-    *["[]", "{}", "[[]]", "[~]", "{a: 1}", "*a", "&a ", "<<", "? ", "- ", "!!", "|", "---\n", "%", '""', '" "', "#", ":"],
+    *[
+        "",
+        "0",
+        "-1",
+        "1e999",
+        "1e300",
+        "1e-320",
+        "nan",
+        "null",
+        "~",
+        "true",
+        "é",
+        "\0",
+        "\t",
+        "\n",
+        "a" * 300,
+        "..",
+        "/",
+    ],
+    *[
+        "[]",
+        "{}",
+        "[[]]",
+        "[~]",
+        "{a: 1}",
+        "*a",
+        "&a ",
+        "<<",
+        "? ",
+        "- ",
+        "!!",
+        "|",
+        "---\n",
+        "%",
+        '""',
+        '" "',
+        "#",
+        ":",
+    ],
     *["?", "?x", "?i/", "/rim", "world", "world/x", "hand", "base", "(", ")", "()", "(and)", "<", "&", "<a/>", "${x}"],
 ]
 
@@ -44,7 +81,9 @@ def outcome(folder):
     state = project.state
     project.spatial_facts(state)
     assert np.isfinite(project.robot.link_poses(state.q)).all()
-    assert all(joint.lower <= value <= joint.upper for joint, value in zip(project.robot.variables, state.q, strict=True))
+    assert all(
+        joint.lower <= value <= joint.upper for joint, value in zip(project.robot.variables, state.q, strict=True)
+    )
     assert all(np.isfinite(state.pose(name)).all() for name in (*project.scene, *project.robot.arms))
     return "loaded"
 

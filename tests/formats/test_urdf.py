@@ -64,7 +64,9 @@ def test_link_poses_match_mujocos_reading_of_the_same_file(file):
 
 
 def test_colours_come_from_named_materials_and_inertia_is_turned_into_the_links_axes(tmp_path):
-    inertial = f'<inertial><origin rpy="0 0 {math.pi / 2}"/><mass value="2"/><inertia ixx="1" iyy="2" izz="3"/></inertial>'
+    inertial = (
+        f'<inertial><origin rpy="0 0 {math.pi / 2}"/><mass value="2"/><inertia ixx="1" iyy="2" izz="3"/></inertial>'
+    )
     upper = read_robot(changed(tmp_path, ('<link name="upper">', f'<link name="upper">{inertial}'))).links[1]
     assert upper.visuals[0].colour == (0, 0, 1, 1)
     assert upper.inertia.matrix == pytest.approx(np.diag([2, 1, 3]))
@@ -77,7 +79,8 @@ def test_a_mimic_of_a_mimic_follows_the_variable(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "change", [[('"revolute"', '"continuous"'), ('lower="-3" upper="3" ', "")], [('"-3" upper="3"', '"-1e16" upper="1e16"')]]
+    "change",
+    [[('"revolute"', '"continuous"'), ('lower="-3" upper="3" ', "")], [('"-3" upper="3"', '"-1e16" upper="1e16"')]],
 )
 def test_a_joint_with_no_real_range_is_free_to_turn(tmp_path, change):
     swing = read_robot(changed(tmp_path, *change)).variables[0]
@@ -176,7 +179,7 @@ def test_xacro_is_expanded_only_when_trusted(tmp_path):
 @pytest.mark.parametrize(
     "text, message",
     [
-        (XACRO.replace(' default="0.1"', ""), "args: {NAME: VALUE}"),
+        (XACRO.replace("arg rise", "arg lift"), "args: {NAME: VALUE}"),
         (XACRO.replace("find parts", "find others"), "packages: {others: FOLDER}"),
         (BALL, "only defines macros"),
         (BALL.replace("</xacro:macro>", '<xacro:ball name="a"/></xacro:macro><xacro:ball name="a"/>'), "recursion"),

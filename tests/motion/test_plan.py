@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from planner.model.planners import OMPL_PLANNERS
 from planner.model.pose import invert, pose, translation
 from planner.model.shapes import Box, Cylinder, Geom, Sphere
-from planner.motion.ompl_planning import PLANNERS
 from tests.motion.oracle import Oracle, ignored_pairs
 from tests.motion.worlds import (
     BASE,
@@ -72,7 +72,7 @@ def test_trajectories_on_random_robots_are_free_by_mujoco(seed):
         assert_free(space, space.timed(path).positions[::2], 0.1)
 
 
-@pytest.mark.parametrize("planner", ["rrt-connect", "ompl", *(f"ompl:{name}" for name in PLANNERS[1:])])
+@pytest.mark.parametrize("planner", ["rrt-connect", "ompl", *(f"ompl:{name}" for name in OMPL_PLANNERS[1:])])
 def test_each_planner_gets_over_a_wall_and_is_fixed_by_its_seed(planner, capfd):
     space, ends = over_a_wall()
     path = space.plan(*ends, seed=3, budget=1500, planner=planner)

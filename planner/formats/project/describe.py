@@ -26,7 +26,7 @@ LONGEST_LISTED = 24
 
 def numbers(values: ArrayLike) -> Any:
     """To a micrometre or a microradian."""
-    rounded = np.round(values, 6).tolist()
+    rounded = np.asarray(values, float).round(6).tolist()
     if isinstance(rounded, list):
         return [numbers(value) for value in rounded]
     return int(rounded) if rounded == int(rounded) else rounded

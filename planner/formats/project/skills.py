@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
-from pydantic import Field, SkipValidation, model_validator
+from pydantic import AfterValidator, Field, SkipValidation, model_validator
 
 from planner.formats import limits
 from planner.formats.assets import Assets
@@ -15,7 +15,7 @@ from planner.formats.place import Place
 from planner.formats.project.folders import check_function, existing_file
 from planner.formats.project.geometry import BoundsSection, RegionSection, ShapeSection, read_geoms
 from planner.formats.project.names import Names, Role
-from planner.formats.report import quoted
+from planner.formats.report import choices, quoted
 from planner.formats.sections import (
     Data,
     Fraction,
@@ -31,6 +31,7 @@ from planner.formats.sections import (
 )
 from planner.model.diagnostics import InputError
 from planner.model.pddl import Parameter
+from planner.model.planners import MOTION_PLANNERS
 from planner.model.skill import (
     Beside,
     Grasping,
@@ -47,7 +48,15 @@ from planner.model.skill import (
 
 Regions = Annotated[tuple[RegionSection, ...], Field(min_length=1)]
 Word = Annotated[Text, Field(json_schema_extra={"type": ["string", "number"]})]
-MotionPlanner = Text
+
+
+def _known_planner(name: str) -> str:
+    if name not in MOTION_PLANNERS:
+        raise ValueError(f"there is no planner {quoted(name)}; {choices(name, MOTION_PLANNERS, 'planners')}")
+    return name
+
+
+MotionPlanner = Annotated[str, AfterValidator(_known_planner), Field(json_schema_extra={"enum": [*MOTION_PLANNERS]})]
 
 
 class RestingSection(Section):
@@ -74,7 +83,8 @@ class StartSection(OneOf):
 class WaypointSection(Posed):
     """The tool's pose, from the sampled point of the start envelope."""
 
-    time: NotNegative = 0.0
+    time: Annotated[float, Field(ge=0, le=1e11)] = 0.0
+    """Seconds. The path starts at its first waypoint's time."""
     travel: Fraction | None = None
     """How far the object that the skill moves is along its joint."""
     base: Triple | None = None
@@ -248,10 +258,8 @@ class _SkillReader:
     def _policy(self, section: PolicySection) -> Policy:
         at = self.at["policy"]["source"]
         if section.kind is PolicyKind.LEARNED:
-            try:
+            with at.report.gathering():
                 existing_file(section.source, at)
-            except InputError as error:
-                at.report.warn(at.file, at.line, error.diagnostics[0].message)
         elif section.kind is PolicyKind.EXTERNAL and section.source:
             check_function(section.source, at)
         return Policy(**dict(section))
