@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 from tasp_app.session.replay import Replay
 from tasp_app.session.session import Session
 from tasp_app.ui.console import Console
+from tasp_app.ui.view3d import renderer
 from tasp_app.ui.window import Window
 
 
@@ -23,6 +24,7 @@ def launch(source: Session | Replay, settings: QSettings, project: str | None = 
     """A window that is showing, in an interpreter tuned so that Stop is heard at once."""
     window = Window(Console(source, settings), opening=project is not None)
     window.show()
+    renderer.prepare()
     if project is not None:
         window.console.command(Session.open, project)
     sys.setswitchinterval(0.001)  # A busy thread hands over within this, and a key takes several handovers.

@@ -30,11 +30,11 @@ class Cloud:
         self._samples = np.zeros(0, SAMPLE)
         self._shown = self._samples
 
-    def extend(self, attempts: list[Attempted]) -> None:
-        """Takes in those of this growing list that it has not seen."""
+    def extend(self, attempts: list[Attempted]) -> bool:
+        """Takes in those of this growing list that it has not seen, and says whether there were any."""
         new = attempts[len(self.attempts) :]
         if not new:
-            return
+            return False
         counts = [len(attempt.samples.verdicts) for attempt in new]
         added = np.zeros(sum(counts), SAMPLE)
         added["position"] = np.concatenate([attempt.samples.world_tform_tool[:, :3, 3] for attempt in new])
@@ -49,6 +49,7 @@ class Cloud:
         added["reason"] = np.array([self.reasons.setdefault(text, len(self.reasons)) for text in texts], int)[inverse]
         self.attempts += new
         self._samples = np.concatenate([self._samples, added])
+        return True
 
     def points(self, action: Action | None, why: str | None) -> Vertices:
         """Those of one action, or for one reason, or all."""

@@ -1,5 +1,6 @@
 """Opening, saving and exporting. The dialogs are Qt's own and not modal, so Stop and Esc work beside them."""
 
+import json
 from collections.abc import Callable
 from pathlib import Path
 
@@ -7,7 +8,10 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from planner.formats.project import is_bundled
+from planner.model.plan import Plan, PlanResult, Status
 from tasp_app.session.events import Opened
+from tasp_app.session.export import plan_json
+from tasp_app.session.recording.recorder import recordings_folder
 from tasp_app.session.session import Session
 from tasp_app.ui.console import Console
 
@@ -41,12 +45,10 @@ class Files(QObject):
         self._choose("Open a project's folder", self.open).setFileMode(QFileDialog.FileMode.Directory)
 
     def choose_recording(self) -> None:
-        recording = self.console.view.recording
         dialog = self._choose("Replay a recording", self.replay_chosen.emit)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         dialog.setNameFilter("Recordings (*.mcap)")
-        if recording:
-            dialog.setDirectory(str(Path(recording.path).parent))
+        dialog.setDirectory(str(recordings_folder()))
 
     def save(self) -> None:
         """An example cannot be changed in place, so it is saved as a copy."""
@@ -69,8 +71,16 @@ class Files(QObject):
         self._choose_new("Export a screenshot", "png", write)
 
     def export_plan(self) -> None:
-        text = "".join(f"{row.step.action}\n" for row in self.console.view.steps)
-        self._choose_new("Export the plan", "plan", lambda path: path.write_text(text, encoding="utf-8"))
+        """As one action a line, which can be pasted back, or with its motions if the name ends in .json."""
+        steps = tuple(row.step for row in self.console.view.steps)
+
+        def write(path: Path) -> None:
+            text = "".join(f"{step.action}\n" for step in steps)
+            if path.suffix == ".json":
+                text = json.dumps(plan_json(PlanResult(Status.SOLVED, "Exported from the console.", Plan(steps))))
+            path.write_text(text, encoding="utf-8")
+
+        self._choose_new("Export the plan: .plan for its actions, .json with its motions", "plan", write)
 
     def _choose(self, title: str, then: Callable[[str], object]) -> QFileDialog:
         dialog = QFileDialog(self._window, title)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
@@ -92,7 +92,11 @@ class Menus(QObject):
         workspace.facts.search.setFocus()
 
     def _plan(self, menu: QMenu) -> None:
-        workspace, configure = self._window.workspace, partial(self.console.command, Session.configure)
+        workspace = self._window.workspace
+
+        def configure(**settings: Any) -> None:
+            self.console.command(Session.configure, **settings)
+
         self._command(menu, "Plan", Session.plan, "F5", "sitemap-outline")
         self._command(menu, "Cancel the search", Session.cancel, "Shift+F5")
         self._command(menu, "Search again with more budget", Session.more_effort)

@@ -125,7 +125,7 @@ def _pointed_at(picture: Picture, console: Console) -> Picture:
 
 
 def _stains(console: Console, project: Project, state: WorldState) -> tuple[Stain, ...]:
-    amounts = getattr(console.view, "amounts", {})
+    amounts = console.view.amounts
     return tuple(
         Stain(state.pose(each.object) @ each.object_tform_patch, each.size, each.colour, amounts[name])
         for name, each in project.physics.quantities.items()

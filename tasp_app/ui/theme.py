@@ -141,7 +141,11 @@ def apply(theme: Theme) -> None:
     application.setPalette(palette)
     application.setStyleSheet(_SHEET.format(**asdict(theme), red=RED, blue=BLUE, violet=VIOLET))
     for window in application.topLevelWidgets():
-        for target in (*window.findChildren(QAction), *window.findChildren(QAbstractButton)):
+        targets: list[QAction | QAbstractButton] = [
+            *window.findChildren(QAction),
+            *window.findChildren(QAbstractButton),
+        ]
+        for target in targets:
             if target.property("symbol"):
                 set_icon(target, target.property("symbol"))
 

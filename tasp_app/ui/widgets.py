@@ -1,9 +1,9 @@
 """Small widgets that several panels use. Every one shows its text as plain text."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QElapsedTimer, QPointF, QRectF, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QElapsedTimer, QObject, QPointF, QRectF, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -29,6 +29,7 @@ from planner.model.facts import Action, Fact, Literal
 from tasp_app.ui import theme
 
 Slot = Callable[[], object]
+Made = TypeVar("Made", bound=QObject)
 
 
 def words(thing: Action | Fact | Literal) -> str:
@@ -53,6 +54,13 @@ def literal_text(text: str) -> str:
     return text.replace("&", "&&")
 
 
+def styled(made: Made, **properties: object) -> Made:
+    """With these of Qt's properties set."""
+    for name, value in properties.items():
+        made.setProperty(name, value)
+    return made
+
+
 def set_tone(widget: QWidget, tone: str) -> None:
     if (widget.property("tone") or "") != tone:
         widget.setProperty("tone", tone)
@@ -62,8 +70,8 @@ def set_tone(widget: QWidget, tone: str) -> None:
 
 class Label(QLabel):
     def __init__(self, text: str = "", tone: str = "", style: str = "", wrap: bool = False) -> None:
-        super().__init__(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap, objectName=style)
-        self.setProperty("tone", tone)
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+        styled(self, objectName=style, tone=tone)
         if wrap:
             self.setMinimumWidth(40)
 
@@ -99,7 +107,7 @@ def button(text: str, slot: Slot, symbol: str = "", hint: str = "", tone: str = 
 
 
 def tool(symbol: str, hint: str, slot: Slot) -> QToolButton:
-    made = QToolButton(iconSize=QSize(18, 18), accessibleName=hint)
+    made = styled(QToolButton(), iconSize=QSize(18, 18), accessibleName=hint)
     _finish(made, slot, symbol, hint)
     return made
 
@@ -122,7 +130,9 @@ class Deliberate(QPushButton):
     DEAF_MS = 400
 
     def __init__(self, text: str, hint: str = "") -> None:
-        super().__init__(text, focusPolicy=Qt.FocusPolicy.NoFocus, toolTip=theme.tip(hint))
+        super().__init__(text)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setToolTip(theme.tip(hint))
         self._subject: int | None = None
         self._since = QElapsedTimer()
         self.clicked.connect(self.confirm)
@@ -160,7 +170,8 @@ class Choice(QComboBox):
     """`activated` is emitted only for what the user does."""
 
     def __init__(self, options: Iterable[str] = (), hint: str = "") -> None:
-        super().__init__(toolTip=theme.tip(hint), accessibleName=hint, minimumContentsLength=4)
+        super().__init__()
+        styled(self, toolTip=theme.tip(hint), accessibleName=hint, minimumContentsLength=4)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self._options: list[str] = []
@@ -182,7 +193,8 @@ class Number(QDoubleSpinBox):
     """`valueChanged` is emitted when the user has finished typing, and never by `show_value`."""
 
     def __init__(self, low: float, high: float, decimals: int, suffix: str = "", value: float = 0.0) -> None:
-        super().__init__(decimals=decimals, minimum=low, maximum=high, suffix=suffix, keyboardTracking=False)
+        super().__init__(decimals=decimals, minimum=low, maximum=high, suffix=suffix)
+        self.setKeyboardTracking(False)
         self.setSingleStep(0.01 if decimals >= 2 else 1)
         self.setValue(value)
         self.setMinimumWidth(56)
@@ -244,7 +256,8 @@ class Rows(QTreeWidget):
 
     def __init__(self, widths: Sequence[int] = (0,), empty: str = "") -> None:
         """A column of width 0 takes the room that is left."""
-        super().__init__(columnCount=len(widths), headerHidden=True, rootIsDecorated=False, uniformRowHeights=True)
+        super().__init__(columnCount=len(widths))
+        styled(self, headerHidden=True, rootIsDecorated=False, uniformRowHeights=True)
         self.empty = empty
         self.header().setStretchLastSection(False)
         self.header().setMinimumSectionSize(16)
@@ -273,6 +286,10 @@ class Rows(QTreeWidget):
     def on_pick(self, slot: Callable[[Any], object]) -> None:
         """Called with the row that the mouse or the keys have selected."""
         self.itemSelectionChanged.connect(lambda: self.selectedItems() and slot(self.selectedItems()[0]))
+
+    def on_click(self, column: int, slot: Callable[[int], object]) -> None:
+        """Called with the index of the top row whose cell in this column was clicked."""
+        self.clicked.connect(lambda at: at.column() == column and not at.parent().isValid() and slot(at.row()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -309,7 +326,8 @@ def _fill(layout: QHBoxLayout | QVBoxLayout, parts: Iterable[QWidget | QLayout |
 
 
 def scrolled(widget: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True, horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(widget)
     return area
 

@@ -23,6 +23,7 @@ from tasp_app.ui.panels.start import StartPage
 from tasp_app.ui.widgets import stack
 from tasp_app.ui.workspace import Workspace
 
+NO_PLAN = (Status.IMPOSSIBLE, Status.INVALID_START, Status.NOT_FOUND)
 TITLE = "TASP Console"
 
 
@@ -34,7 +35,9 @@ class Window(QMainWindow):
         dark = QApplication.styleHints().colorScheme() is Qt.ColorScheme.Dark
         chosen = str(console.settings.value("theme"))
         theme.apply(theme.THEMES.get(chosen, theme.DARK if dark else theme.LIGHT))
-        super().__init__(windowTitle=TITLE, windowIcon=theme.icon("robot-industrial", theme.BLUE))
+        super().__init__()
+        self.setWindowTitle(TITLE)
+        self.setWindowIcon(theme.icon("robot-industrial", theme.BLUE))
         self.console, self.files = console, Files(console, self)
         console.setParent(self)
         self.bar, self.notices = Bar(console), Notices(console, self.files.save)
@@ -92,7 +95,7 @@ class Window(QMainWindow):
                 self._call(1)
             case events.ActivityChanged(Activity.HOLDING | Activity.STOPPED):
                 self._call(2)
-            case events.SearchEnded(result) if result.plan is None and result.status is not Status.CANCELLED:
+            case events.SearchEnded(result) if result.status in NO_PLAN:
                 self._call(2)
 
     def _call(self, bells: int) -> None:

@@ -39,6 +39,7 @@ class Workspace(QMainWindow):
             (Area.RightDockWidgetArea, [self.plan]),
             (Area.RightDockWidgetArea, [self.card]),
         ]
+        self.card.link_wanted.connect(lambda: self.bring_up(self.link))
         self.setCentralWidget(self.stage)
         self.setDockOptions(QMainWindow.DockOption.AllowTabbedDocks | QMainWindow.DockOption.AllowNestedDocks)
         self.setTabPosition(Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
@@ -47,7 +48,8 @@ class Workspace(QMainWindow):
         self._unlocked = False
         for _, panels in self._groups:
             for panel in panels:
-                dock = self.docks[panel] = QDockWidget(panel.title, self, objectName=panel.title)
+                dock = self.docks[panel] = QDockWidget(panel.title, self)
+                dock.setObjectName(panel.title)
                 dock.setWidget(panel)
                 dock.topLevelChanged.connect(self._dress)
         self._laid_out = False

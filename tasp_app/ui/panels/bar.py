@@ -10,7 +10,7 @@ from tasp_app.ui import theme
 from tasp_app.ui.console import Console
 from tasp_app.ui.panel import Panel
 from tasp_app.ui.panels.timeline import Timeline
-from tasp_app.ui.widgets import Label, Line, button, duration, row, set_tone
+from tasp_app.ui.widgets import Label, Line, button, duration, row, set_tone, styled
 
 STALE_SECONDS = 0.6
 _TONES = {Activity.HOLDING: "warn", Activity.STOPPING: "bad", Activity.STOPPED: "bad", Activity.DONE: "good"}
@@ -24,7 +24,7 @@ class Bar(Panel):
         self.setObjectName("bar")
         self.banner, self.project = Label(style="banner"), Line(style="title")
         self.activity, self.link = Line(), Line(tone="muted")
-        self.speed = QSlider(Qt.Orientation.Horizontal, minimum=1, maximum=100, pageStep=10, tracking=False)
+        self.speed = styled(QSlider(Qt.Orientation.Horizontal), minimum=1, maximum=100, pageStep=10, tracking=False)
         self.speed.setFixedWidth(96)
         self.speed.setToolTip("A running step can be slowed, but goes no faster than it was approved at")
         self.speed.valueChanged.connect(self._set_speed)

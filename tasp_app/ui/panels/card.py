@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from planner.model.plan import Phase, PlanResult, Status, Step
@@ -40,6 +40,8 @@ class Card(Panel):
     title = "Next"
     parts = Part.PROJECT | Part.PROMPT | Part.STATUS | Part.PLAN | Part.SEARCH | Part.MEASURED
     pace = 0.08
+    link_wanted = Signal()
+    """Connecting to a real robot takes the operator's own say."""
 
     def __init__(self, console: Console) -> None:
         super().__init__(console, margin=10)
@@ -49,7 +51,9 @@ class Card(Panel):
             QWidget(),
             {phase: (Label(phase.capitalize(), "muted"), Label(wrap=True)) for phase in Phase},
         )
-        table = QGridLayout(self.phases, horizontalSpacing=10, verticalSpacing=3)
+        table = QGridLayout(self.phases)
+        table.setHorizontalSpacing(10)
+        table.setVerticalSpacing(3)
         table.setContentsMargins(0, 0, 0, 0)
         table.setColumnStretch(1, 1)
         for i, labels in enumerate(self._phases.values()):
@@ -84,6 +88,7 @@ class Card(Panel):
             "Done by hand", Session.mark_done, "hand-back-right-outline", "Vouch for the step's effects"
         )
         self.abort = commanding("Abort", Session.abort, "close", "Drop the plan")
+        self.reconnect = button("Connect again", self._reconnect, "lan-connect", "Nothing moves", "primary")
         self.approve = Deliberate("Approve", "Let the robot make the previewed motion (Ctrl+Return)")
         self.approve.setObjectName("approve")
         self.approve.confirmed.connect(lambda offer: console.command(Session.approve, offer))
@@ -98,8 +103,8 @@ class Card(Panel):
         for each in (self.approve, self.yes):
             each.setProperty("tone", "primary")
 
-        lines = [
-            [self.shorter], [self.travel], [self.plan, self.cancel, self.fix, self.reset], [self.why, self.harder],
+        lines: list[list[QWidget]] = [
+            [self.shorter], [self.travel], [self.plan, self.cancel, self.fix, self.reset, self.reconnect], [self.why, self.harder],
             [self.replan, self.retry], [self.back_out, self.by_hand], [self.abort],
             [self.yes, self.no, self.unsure], [self.approve, self.decline],
         ]  # fmt: skip
@@ -143,7 +148,8 @@ class Card(Panel):
             headline = "Press the hardware emergency stop" if view.alarm else f"The robot is {activity}"
             at_rest = activity is Activity.STOPPED
             self._say(activity, headline, "It keeps its grip. Reset moves nothing." * at_rest, view.why, "bad")
-            return [self.reset] * at_rest
+            lost = view.link is not None and not view.link.connected
+            return [self.reconnect] if lost else [self.reset] * at_rest
         if activity is Activity.MOVING:
             return self._tell_moving()
         if view.question:
@@ -163,7 +169,7 @@ class Card(Panel):
             self.progress.setRange(0, 0)
             return [*[self.progress] * (not paused), *[self.cancel] * view.planning]
         recovery: list[QWidget] = [self.replan, *[self.retry, self.back_out, self.by_hand, self.abort] * bool(step)]
-        if result and result.plan is None and (activity is Activity.IDLE or not step or result.fix):
+        if result and result.status in _NO_PLAN and (activity is Activity.IDLE or not step or result.fix):
             return self._tell_no_plan(result)
         if activity is Activity.HOLDING:
             advice = "Correct any fact or pose that is wrong, then choose."
@@ -253,6 +259,12 @@ class Card(Panel):
             blamed = tree.result.failed_action if tree.result else None
             failures = [attempt for attempt in reversed(tree.attempts) if not attempt.succeeded]
             self.console.select(Selection.of(next((a for a in failures if a.action == blamed), failures[0])))
+
+    def _reconnect(self) -> None:
+        if self.view.link and self.view.link.simulated:
+            self.console.command(Session.connect, self.view.link.driver)
+        else:
+            self.link_wanted.emit()
 
     def _decline(self) -> None:
         if self.view.offer:

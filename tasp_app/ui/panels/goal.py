@@ -8,7 +8,7 @@ from tasp_app.session.view import Part
 from tasp_app.ui import theme
 from tasp_app.ui.console import Console
 from tasp_app.ui.panel import Panel
-from tasp_app.ui.widgets import Choice, Rows, button, heading, row, stack
+from tasp_app.ui.widgets import Choice, Rows, button, heading, row, stack, styled
 
 
 class GoalPanel(Panel):
@@ -18,14 +18,14 @@ class GoalPanel(Panel):
     def __init__(self, console: Console) -> None:
         super().__init__(console)
         self.rows = Rows((0, 24), "The goal is empty. Add a fact below.")
-        self.rows.itemClicked.connect(lambda item, column: column and self._remove(self.rows.indexOfTopLevelItem(item)))
+        self.rows.on_click(1, self._remove)
         self.predicate, self.value = Choice(hint="Predicate: type to search"), Choice(("is true", "is false"), "Value")
         self.predicate.activated.connect(self.invalidate)
         self.arguments: list[Choice] = []
         self._arguments = row()
         self.add = button("Add to the goal", lambda: self._set([*self._parts(), self._chosen()]), "plus")
         self.only = button("Replace", lambda: self._set([self._chosen()]), hint="Make this the whole goal")
-        self.text = QLineEdit(toolTip="Any PDDL goal. Return sets it.")
+        self.text = styled(QLineEdit(), toolTip="Any PDDL goal. Return sets it.")
         self.text.returnPressed.connect(lambda: console.command(Session.set_goal, self.text.text()))
         self._editor = stack(
             heading("Add a fact"), row(self.predicate, self.value), self._arguments, row(self.add, self.only),

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QPlainTextEdit, QTreeWidgetItem
 
-from planner.model.plan import Step
+from planner.model.plan import Status, Step
 from tasp_app.session.session import Session
 from tasp_app.session.values import Change, Level, PlannedStep, StepStatus
 from tasp_app.session.view import Part
@@ -12,7 +12,7 @@ from tasp_app.ui import theme
 from tasp_app.ui.console import Console
 from tasp_app.ui.panel import Panel
 from tasp_app.ui.selection import Selection
-from tasp_app.ui.widgets import Choice, Label, Rows, button, row, stack, tool, words
+from tasp_app.ui.widgets import Choice, Label, Rows, button, row, stack, styled, tool, words
 
 _LOOKS = {
     StepStatus.PLANNED: ("circle-outline", "faint"),
@@ -36,11 +36,13 @@ class PlanPanel(Panel):
         self.rows.on_pick(
             lambda item: console.select(Selection(row=self.rows.indexOfTopLevelItem(item.parent() or item)))
         )
-        self.rows.itemClicked.connect(lambda _, column: column == 2 and self.toggle_breakpoint())
-        self.editor = QPlainTextEdit(objectName="field", placeholderText="One (action arg ...) a line")
+        self.rows.on_click(2, lambda _: self.toggle_breakpoint())
+        self.editor = styled(QPlainTextEdit(), objectName="field", placeholderText="One (action arg ...) a line")
         self.use = button("Use this plan", lambda: self._check(True), hint="Find its motions", tone="primary")
         self.check = button("Check", lambda: self._check(False), hint="Name its first flaw, if it has one")
-        self._writing = stack(self.editor, row(self.use, self.check))
+        self.verdict = Label(wrap=True)
+        self._before_check: object = None
+        self._writing = stack(self.editor, self.verdict, row(self.use, self.check))
         self.write = tool("pencil-outline", "Write or paste a plan", self._write)
         self.write.setCheckable(True)
         self.earlier = tool("arrow-up", "Move this step earlier, and check the plan", lambda: self._move(-1))
@@ -73,6 +75,8 @@ class PlanPanel(Panel):
         self.flaw.say(
             view.flaw or (removed and f"No longer in the plan: {removed}"), "caution" if view.flaw else "note"
         )
+        result = view.search.result if view.search and view.search is not self._before_check else None
+        self.verdict.say(result.explanation if result else "", "note" if result and result.status is Status.SOLVED else "caution")
         kept = [change for change, _ in view.changes if change is not Change.REMOVED]
         changes = [Change.KEPT] * (len(view.steps) - len(kept)) + kept
         lit, items = selection.rows(view), self.rows.resize_to(len(view.steps))
@@ -115,7 +119,8 @@ class PlanPanel(Panel):
             2, theme.icon("record-circle", "bad") if step.action in self.view.settings.breakpoints else QIcon()
         )
         item.setToolTip(2, "Click to set or clear a breakpoint")
-        if [item.child(i).text(0) for i in range(item.childCount())] != _branches(step):
+        if (item.data(0, Qt.ItemDataRole.UserRole) or []) != _branches(step):
+            item.setData(0, Qt.ItemDataRole.UserRole, _branches(step))
             item.takeChildren()
             for text in _branches(step):
                 child = QTreeWidgetItem(item, [text])
@@ -139,6 +144,8 @@ class PlanPanel(Panel):
         self.rows.setVisible(not writing)
         self._writing.setVisible(writing)
         if writing:
+            self._before_check = self.view.search
+            self.verdict.hide()
             self.editor.setPlainText("\n".join(self._to_come()) or self.editor.toPlainText())
             self.editor.setFocus()
 
@@ -169,7 +176,9 @@ def _details(planned: PlannedStep) -> str:
         return f" (for {', '.join(users)})" * bool(users)
 
     needs = ", ".join(map(words, planned.needs)) or "nothing"
-    return f"Needs: {needs}\nMakes: {', '.join(words(effect) + given(effect) for effect in planned.step.effects)}"
+    makes = ", ".join(words(effect) + given(effect) for effect in planned.step.effects)
+    clears = ", ".join(planned.step.clears)
+    return f"Needs: {needs}\nMakes: {makes}" + f"\nMoves out of the way: {clears}" * bool(clears)
 
 
 def _branches(step: Step) -> list[str]:

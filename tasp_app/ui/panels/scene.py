@@ -16,14 +16,14 @@ from tasp_app.ui import theme
 from tasp_app.ui.console import Console
 from tasp_app.ui.panel import Panel
 from tasp_app.ui.selection import Selection
-from tasp_app.ui.widgets import Choice, Label, Number, Rows, button, heading, row, stack
+from tasp_app.ui.widgets import Choice, Label, Number, Rows, button, heading, row, stack, styled
 
 NOBODY, OBSTACLE = "Not held", "obstacle"
 
 
 def _table(**lines: list[Number]) -> QWidget:
     widget = QWidget()
-    table = QGridLayout(widget, spacing=4)
+    table = styled(QGridLayout(widget), spacing=4)
     table.setContentsMargins(0, 0, 0, 0)
     for i, (name, numbers) in enumerate(lines.items()):
         table.addWidget(Label(name, "muted"), i, 0)
@@ -58,10 +58,10 @@ class ScenePanel(Panel):
         self.shape, self.kind = Choice(("box", "cylinder", "sphere"), "Shape"), Choice(hint="Its PDDL type")
         self.extents = [Number(0.002, 20, 3, " m", side) for side in (0.06, 0.06, 0.12)]
         self.place = [Number(-1000, 1000, 3, " m") for _ in range(3)]
-        self.create = button("Add it", self._add, tone="primary")
+        self.confirm = button("Add it", self._add, tone="primary")
         self.new_name.textChanged.connect(self.invalidate)
         sizes = _table(size=self.extents, xyz=self.place)
-        self._adder = stack(heading("New object"), self.new_name, row(self.shape, self.kind), sizes, self.create)
+        self._adder = stack(heading("New object"), self.new_name, row(self.shape, self.kind), sizes, self.confirm)
         self.add = button("Add", self._offer_to_add, "plus", "Add an object")
         self.add.setCheckable(True)
         self.remove = button("Remove", lambda: console.command(Session.remove_object, self._name), "delete-outline")
@@ -91,7 +91,7 @@ class ScenePanel(Panel):
         self._editor.setVisible(self._name in items and not self.add.isChecked())
         for widget in (self._editor, self._adder, self.add):
             widget.setEnabled(editable)
-        self.create.setEnabled(bool(self.new_name.text().strip()))
+        self.confirm.setEnabled(bool(self.new_name.text().strip()))
         self.remove.setEnabled(editable and self._name in items)
         if self._name in items:
             self._show(state, self._name)

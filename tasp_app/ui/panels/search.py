@@ -5,8 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QSplitter
 
-from planner.model.request import Pin
+from planner.model.request import Ban, Pin
 from tasp_app.session.session import Session
+from tasp_app.session.values import SearchBreaks
 from tasp_app.session.view import Part
 from tasp_app.ui import theme
 from tasp_app.ui.console import Console
@@ -112,7 +113,10 @@ class SearchPanel(Panel):
 
     def _list_breaks(self) -> None:
         breaks = self.view.settings.search_breaks
-        change = partial(self.console.command, Session.set_search_breaks)
+
+        def change(new: SearchBreaks) -> None:
+            self.console.command(Session.set_search_breaks, new)
+
         self._breaks.clear()
         switch(self._breaks, "The start", lambda on: change(replace(breaks, start=on)), breaks.start)
         switch(self._breaks, "A learned fact", lambda on: change(replace(breaks, learned=on)), breaks.learned)
@@ -126,7 +130,8 @@ class SearchPanel(Panel):
 
     def _list_pins(self) -> None:
         self._pins.clear()
-        for each in (*self.view.settings.pins, *self.view.settings.bans):
+        every: list[Pin | Ban] = [*self.view.settings.pins, *self.view.settings.bans]
+        for each in every:
             text = f"Drop the {'pin' if isinstance(each, Pin) else 'ban'} on {words(each.action)}"
             entry(self._pins, literal_text(text), partial(self.console.command, Session.unpin, each))
         entry(self._pins, "Drop all", partial(self.console.command, Session.unpin))

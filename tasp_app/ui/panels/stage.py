@@ -1,5 +1,6 @@
 """The middle of the window: the 3D view, its controls, and what it says of the selected sample."""
 
+import time
 from dataclasses import replace
 from functools import partial
 
@@ -27,6 +28,8 @@ from tasp_app.ui.view3d.viewport import Picture, Viewport
 from tasp_app.ui.widgets import Choice, Label, Line, button, counted, menu_button, row, stack, switch, tool, words
 
 FOLLOW, EVERY_STEP, EVERY_REASON = "Step in view", "All steps", "Any verdict"
+GATHER_SECONDS = 0.25
+"""During a search, new samples are taken in this often."""
 HELP = "Drag to orbit, right-drag to pan, scroll to zoom, double-click to frame"
 
 
@@ -43,13 +46,14 @@ class Stage(Panel):
         self._points, self._filtered = marks.vertices(), tuple[object, ...]()
         self._dragged: tuple[str, Pose] | None = None
         self._framed: object = None
+        self._gathered_at = 0.0
         self._belief = self.view.belief
         self.viewport.point_picked.connect(lambda point: console.select(Selection.of(*self._cloud.sample(point))))
         self.viewport.body_picked.connect(self._pick)
         self.viewport.dragged.connect(self._drag)
         self.preview.moved.connect(self.invalidate)
 
-        show, menu = menu_button("layers-outline", "Show", "What the 3D view draws")
+        self.show_menu, menu = menu_button("layers-outline", "Show", "What the 3D view draws")
         self._fill(menu)
         self.step_filter = Choice(hint="Show the samples of one step")
         self.reason_filter = Choice(hint="Show the samples with one verdict")
@@ -66,7 +70,7 @@ class Stage(Panel):
         above = tool("arrow-collapse-down", "Look from above", lambda: self.viewport.frame(elevation=np.pi / 2))
         over = QVBoxLayout(self.viewport)
         over.setContentsMargins(6, 6, 6, 6)
-        tools = stack(row(whole, above, show, spacing=2))
+        tools = stack(row(whole, above, self.show_menu, spacing=2))
         for plate in (tools, self._filters):
             plate.setObjectName("plate")
             plate.setContentsMargins(5, 3, 5, 3)
@@ -129,7 +133,10 @@ class Stage(Panel):
                 self._source = [
                     Attempted(-1, -1, 0, starts.action, Work.ENDPOINTS, True, starts.state, arm, starts.samples, 0)
                 ]
-        self._cloud.extend(self._source or attempts)
+        if view.planning and time.monotonic() < self._gathered_at + GATHER_SECONDS:
+            self.invalidate()
+        elif self._cloud.extend(self._source or attempts):
+            self._gathered_at = time.monotonic()
         actions = {words(action): action for action in self._cloud.actions}
         self.step_filter.offer([FOLLOW, EVERY_STEP, *actions])
         self.reason_filter.offer([EVERY_REASON, *sorted(self._cloud.reasons)])

@@ -17,19 +17,20 @@ from tasp_app.ui.console import Console
 from tasp_app.ui.files import Files
 from tasp_app.ui.panel import Panel
 from tasp_app.ui.view3d.viewport import Picture, Viewport
-from tasp_app.ui.widgets import Label, Rows, button, heading, row, scrolled, stack
+from tasp_app.ui.widgets import Label, Rows, button, heading, row, scrolled, stack, styled
 
 
 class Example(QPushButton):
     def __init__(self, name: str, open_it: Callable[[], None]) -> None:
-        super().__init__(accessibleName=name)
+        super().__init__()
+        self.setAccessibleName(name)
         self.setFixedSize(296, 248)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.clicked.connect(lambda: open_it())
         self.viewport, self._description = Viewport(picture.colours()), Label(tone="muted", wrap=True)
         self.viewport.setFixedHeight(160)
         self.viewport.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        column = QVBoxLayout(self, spacing=4)
+        column = styled(QVBoxLayout(self), spacing=4)
         for widget in (self.viewport, Label(name, style="title"), self._description):
             column.addWidget(widget)
         column.addStretch()
@@ -64,7 +65,7 @@ class StartPage(Panel):
             spacing=12,
         )
         side.setFixedWidth(280)
-        cards = QGridLayout(spacing=14)
+        cards = styled(QGridLayout(), spacing=14)
         for i, example in enumerate(self.examples.values()):
             cards.addWidget(example, i // 3, i % 3)
         page = row(None, side, stack(heading("Examples, in simulation"), cards, None, spacing=12), None, spacing=44)

@@ -67,6 +67,12 @@ class Frame:
     points: Vertices
 
 
+def prepare() -> "Future[Renderer]":
+    """Start the drawing thread ahead of the first frame. It lasts as long as the process."""
+    thread, surface = _drawing_thread()
+    return thread.submit(_renderer, surface)
+
+
 def render(frame: Frame) -> "Future[QImage]":
     """Call from the window's thread."""
     thread, surface = _drawing_thread()
