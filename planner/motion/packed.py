@@ -134,8 +134,7 @@ def pose_stack(poses: Pose) -> Pose:
 
 
 def _finite(values: Array) -> Array:
-    flat = values.ravel()
-    if not flat.dot(flat) < 1e24:
+    if not abs(np.add.reduce(values, None)) < 1e12:  # not a dot product, for which BLAS would wake its threads
         raise ValueError("configurations and poses must be finite")
     return values
 
