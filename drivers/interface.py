@@ -145,6 +145,15 @@ class SkillStatus:
 
 
 @dataclass(frozen=True)
+class Procedure:
+    """An operator's act that is no step of a plan, such as powering on or anchoring the scene."""
+
+    name: str
+    label: str
+    moves: bool
+
+
+@dataclass(frozen=True)
 class Tolerances:
     """How closely a robot follows commands. A pair is for an arm's joints and then the base's, in radians or metres."""
 
@@ -172,6 +181,7 @@ class Driver(ABC):
     horizon: float = 0.1
     """Seconds that a segment runs before it starts to brake. Some periods long, so that a late one is not felt."""
     tolerances: Tolerances = Tolerances()
+    procedures: tuple[Procedure, ...] = ()
 
     def __init__(self, project: Project, settings: Mapping[str, Any]) -> None:
         """Touches no robot. `settings` are the project's for this driver, with the caller's on top."""
@@ -221,6 +231,10 @@ class Driver(ABC):
     def native_status(self) -> SkillStatus:
         """Of the native skill that was started last."""
         return SkillStatus(Progress.FAILED, reason="No native skill was started.")
+
+    def start_procedure(self, name: str) -> None:
+        """Start one of `procedures`. Its progress shows in `preflight`, and `stop` cancels it."""
+        raise DriverError(FaultKind.REJECTED, f"This robot has no procedure '{name}'.")
 
     @abstractmethod
     def stop(self) -> None:

@@ -137,6 +137,20 @@ class DriverThread:
     def observe(self, fact: Fact) -> Future[bool | None]:
         return self.call(lambda driver: driver.observe(fact))
 
+    def start_procedure(self, name: str) -> Future[None]:
+        """One of the driver's `procedures`. It fails with `DriverError` during a job, or if it moves while latched."""
+
+        def start(driver: Driver) -> None:
+            moves = any(procedure.moves for procedure in driver.procedures if procedure.name == name)
+            with self._commanding:
+                if self._job is not None:
+                    raise DriverError(FaultKind.REJECTED, "A motion is running.")
+                if moves and self._latch.reason is not None:
+                    raise DriverError(FaultKind.REJECTED, "The robot was stopped, and has not been reset.")
+                driver.start_procedure(name)
+
+        return self.call(start)
+
     def call(self, function: Callable[[Driver], T]) -> Future[T]:
         """Run something quick that is particular to one driver, such as injecting a fault, between two periods."""
         future: Future[T] = Future()

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from drivers.guard import Track
-from drivers.interface import Capabilities, Capability, DriverError, Fault, FaultKind
+from drivers.interface import Capabilities, Capability, DriverError, Fault, FaultKind, Procedure
 from drivers.jobs import Cause, Halt, JobResult, Measured, Mode, ModeChanged, Outcome
 from drivers.needs import needs
 from drivers.sim import SimDriver
@@ -296,6 +296,24 @@ def test_a_step_that_needs_more_than_the_driver_has_is_refused_before_its_head_m
         assert result.cause is Cause.UNSUPPORTED and "compliance, force, gripper" in result.message
         assert not bench.commands
         assert [check.name for check in bench.checks if not check.passed] == ["Capabilities"]
+
+
+def test_a_procedure_that_moves_is_refused_while_latched():
+    started = []
+
+    class Standing(SimDriver):
+        procedures = (Procedure("stand", "Stand", moves=True), Procedure("anchor", "Anchor", moves=False))
+        start_procedure = staticmethod(started.append)
+
+    with Bench(driver=Standing) as bench:
+        bench.thread.stop()
+        bench.thread.start_procedure("anchor").result(PATIENCE)
+        with pytest.raises(DriverError, match="not been reset"):
+            bench.thread.start_procedure("stand").result(PATIENCE)
+        bench.until(Mode.STOPPED)
+        assert bench.thread.reset() and started == ["anchor"]
+        bench.thread.start_procedure("stand").result(PATIENCE)
+        assert started == ["anchor", "stand"]
 
 
 def test_only_a_native_skill_cannot_be_slowed():
