@@ -26,6 +26,7 @@ class SimHand:
     def __init__(self, arm: str, state: WorldState, bodies: Bodies, servo: Servo) -> None:
         robot = state.robot
         self._arm, self._scene, self._bodies, self._servo = arm, state.scene, bodies, servo
+        self._arms = tuple(robot.arms)
         self._gripper, self._bit = robot.arms[arm].gripper, arm_bit(robot, arm)
         self._links = np.array([bodies.model.body(f"link {link}").id for link in robot.hands[arm]])
         self._tool = bodies.model.body(f"link {robot.arms[arm].tool}").id
@@ -35,7 +36,7 @@ class SimHand:
         self._closing = False
         self._wanted: str | None = None
         self._rest_position, self._rest_time = 0.0, 0.0
-        if held := state.held_by(arm):
+        if (held := state.held_by(arm)) and not state.scene[held].fixed:
             self._take(held)
 
     @property
@@ -130,8 +131,9 @@ class SimHand:
         self._bodies.data.eq_active[weld.id] = active
         tool_tform_object = invert(self.world_tform_tool) @ self._bodies.pose(name)
         weld.data[:10] = (*invert(tool_tform_object)[:3, 3], 0, 0, 0, *quat_wxyz_of(tool_tform_object))
-        model.body_gravcomp[self._bodies.ids[name]] = active
+        carried = any(self._bodies.data.eq_active[model.equality(f"grasp {arm} {name}").id] for arm in self._arms)
+        model.body_gravcomp[self._bodies.ids[name]] = carried
         geoms = self._bodies.geoms(name)
-        model.geom_solimp[geoms], model.geom_priority[geoms] = PADDED if active else FIRM["solimp"], active
+        model.geom_solimp[geoms], model.geom_priority[geoms] = PADDED if carried else FIRM["solimp"], carried
         accepted = model.geom_conaffinity[geoms]
         accepted[:] = accepted & ~self._bit if active else accepted | self._bit

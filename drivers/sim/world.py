@@ -1,5 +1,6 @@
 """The true world. It knows the project's robot, scene and physical rules, and nothing of plans or effects."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -25,6 +26,9 @@ TICK = 8
 """Steps that MuJoCo takes by itself, between two visits of the controllers and the rules."""
 UNMOVED = 0.002
 """Metres within which an object still rests where it was put."""
+
+# By default MuJoCo prints its warnings on standard output, and writes them to a file in the working folder.
+mujoco.set_mju_user_warning(logging.getLogger(__name__).warning)
 
 
 class World:
@@ -65,10 +69,15 @@ class World:
 
     @property
     def q(self) -> Array:
-        q = self._arranged.q.copy()
-        q[self.servo.columns] = self.data.qpos[self.servo.positions]
+        q = self._standing()
         if self._gait:
             q[self._gait.columns] += self._gait.bend(self.time, q, self.velocities)
+        return q
+
+    def _standing(self) -> Array:
+        """The configuration, with the legs at rest."""
+        q = self._arranged.q.copy()
+        q[self.servo.columns] = self.data.qpos[self.servo.positions]
         return q
 
     @property
@@ -114,7 +123,7 @@ class World:
         loose = [name for name, thing in before.scene.items() if not thing.fixed and name not in joints]
         placements = {name: replace(at, joint=joints.get(name)) for name, at in before.placements.items()}
         placements |= {name: Placement(WORLD, poses[name]) for name in loose}
-        state = WorldState(before.robot, before.scene, self.q, placements)
+        state = WorldState(before.robot, before.scene, self._standing(), placements)
         holders = {hand.held: arm for arm, hand in self.hands.items()}
         for name in loose:
             state = state.attached(name, holders.get(name) or self._support(state, name))

@@ -135,6 +135,20 @@ def test_a_ball_falls_into_a_concave_mesh(outline, sections, floor):
     assert where(world, "ball")[2] == pytest.approx(floor + 0.01, abs=0.003)
 
 
+def test_markers_stay_and_fixed_things_ride_on_their_parents():
+    world = World(
+        bench(
+            (SceneObject("marker", movable=True), at(0, 0, 1)),
+            (block("box"), at(0.5, 0, 0.05)),
+            (block("tag", (0.01, 0.01, 0.01), movable=False), at(0, 0, 0.025, "box")),
+            (block("camera", (0.01, 0.01, 0.01), movable=False), at(0.05, 0, 0, "arm")),
+        )
+    )
+    move(world, down(0.4, 0.2, 0.2))
+    seen = [world.bodies.pose(name)[:3, 3] for name in ("marker", "tag", "camera")]
+    assert np.array(seen) == pytest.approx(np.array([(0, 0, 1), (0.5, 0, 0.045), (0.35, 0.2, 0.2)]), abs=0.001)
+
+
 def test_objects_may_be_added_and_removed():
     project = bench((block("box"), at(0.5, 0, 0.02)))
     world, table = World(project), project.state.placements["table"]

@@ -150,14 +150,14 @@ skills:
     start:
       regions: [{bounds: {yaw: [-3.1416, 3.1416]}}]
     path:
-      - {time: 0, xyz: [0.03, -0.024, 0.03], rpy: [0, 0.4, 0]}
-      - {time: 0.8, xyz: [0.03, -0.024, -0.002], rpy: [0, 0.4, 0]}
-      - {time: 1.8, xyz: [-0.03, -0.024, -0.002], rpy: [0, 0.4, 0]}
-      - {time: 2.3, xyz: [-0.03, 0, -0.002], rpy: [0, 0.4, 0]}
-      - {time: 3.3, xyz: [0.03, 0, -0.002], rpy: [0, 0.4, 0]}
-      - {time: 3.8, xyz: [0.03, 0.024, -0.002], rpy: [0, 0.4, 0]}
-      - {time: 4.8, xyz: [-0.03, 0.024, -0.002], rpy: [0, 0.4, 0]}
-      - {time: 5.6, xyz: [-0.03, 0.024, 0.03], rpy: [0, 0.4, 0]}
+      - {time: 0, xyz: [0.048, -0.029, 0.03], rpy: [0, 0.4, 0]}
+      - {time: 0.8, xyz: [0.048, -0.029, -0.002], rpy: [0, 0.4, 0]}
+      - {time: 1.8, xyz: [-0.04, -0.029, -0.002], rpy: [0, 0.4, 0]}
+      - {time: 2.3, xyz: [-0.04, 0, -0.002], rpy: [0, 0.4, 0]}
+      - {time: 3.3, xyz: [0.048, 0, -0.002], rpy: [0, 0.4, 0]}
+      - {time: 3.8, xyz: [0.048, 0.029, -0.002], rpy: [0, 0.4, 0]}
+      - {time: 4.8, xyz: [-0.04, 0.029, -0.002], rpy: [0, 0.4, 0]}
+      - {time: 5.6, xyz: [-0.04, 0.029, 0.03], rpy: [0, 0.4, 0]}
     touch: [["?k", "?f"]]
     policy: {kind: playback}
 
@@ -166,11 +166,11 @@ simulation:
   quantities:
     in-jar: {object: jar, xyz: [0, 0, 0.02], size: [0.04, 0.04], capacity: 30, colour: &paste "#a5682a"}
     on-knife: {object: knife, xyz: [0.135, 0, 0.0015], size: [0.04, 0.022], capacity: 3, colour: *paste}
-    on-bread: {object: bread, xyz: [0, 0, 0.008], size: [0.1, 0.09], cell: 0.005, colour: *paste}
+    on-bread: {object: bread, xyz: [0, 0, 0.008], size: [0.11, 0.1], cell: 0.005, colour: *paste}
   transfers:
     - {from: in-jar, to: on-knife, force: [0.3, 30]}
     - {from: on-knife, to: on-bread, force: [0.3, 30]}
   facts:
     (has-paste jar): {quantity: in-jar, at_least: 0.1}
     (loaded knife): {quantity: on-knife, at_least: 0.5}
-    (covered bread): {quantity: on-bread, at_least: 0.5}
+    (covered bread): {quantity: on-bread, at_least: 0.6}
