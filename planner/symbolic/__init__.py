@@ -3,6 +3,7 @@
 from planner.symbolic.logic import Flaw, Link, Logic, Outcome
 from planner.symbolic.results import Branch, Cause, Decision, Leaf, Obstacle, PolicyResult, Status, SymbolicResult
 from planner.symbolic.task import Task, ground
+from planner.symbolic.warm import warm_up
 
 __all__ = [
     "Branch",
@@ -19,4 +20,5 @@ __all__ = [
     "SymbolicResult",
     "Task",
     "ground",
+    "warm_up",
 ]

@@ -8,7 +8,7 @@ from planner.symbolic.joins import Join, Relation, Row, TooLarge, picker
 from planner.symbolic.network import Body, Network
 from planner.symbolic.witness import Universe, conjuncts
 
-MAX_INSTANCES = 2_000_000
+MAX_INSTANCES = 1_000_000
 
 Instantiate = Callable[[Row], Body | None]
 """Gives None where the formula is false in every state."""

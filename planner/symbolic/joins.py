@@ -12,7 +12,7 @@ from planner.symbolic.witness import Universe
 
 Row = tuple[str, ...]
 
-MAX_ROWS = 2_000_000
+MAX_ROWS = 1_000_000
 
 
 class TooLarge(Exception):

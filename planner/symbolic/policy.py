@@ -21,7 +21,7 @@ from planner.symbolic.searching import MAX_SEARCH_BYTES, SLICE, doubled, room_fo
 MAX_TREE_STATES = 20_000
 
 _WEIGHTS = (10.0, 5.0, 3.5, 2.5, 2.0, 1.5, 1.0, 0.0)
-_PENALTY = 1_000
+_PENALTY = 1_000.0
 """Ending short of the goal costs this many times as much as a plan in which all goes well."""
 _WORK_PER_EXPANSION = 20_000
 """The budget bounds updates of old states too, since a loop with no way out takes many of those."""

@@ -15,7 +15,8 @@ MAX_SEARCH_BYTES = 400_000_000
 SLICE = 2_000_000
 """Work between two looks at `cancelled`. A unit is about one visit to an edge of the network: a nanosecond or two."""
 
-_WEIGHT = 1.5
+_WEIGHT = 2.0
+"""A relaxed plan leaves out steps that undo, such as putting things down: often half of the real plan."""
 _ROUNDING = 1e-9
 _ENDLESS = 1 << 62
 
@@ -33,8 +34,7 @@ def doubled(array: np.ndarray) -> np.ndarray:
 
 def table_for(states: np.ndarray, count: int) -> np.ndarray:
     table = np.zeros(2 * len(states), np.uint32)
-    if count:
-        index_states(states, table, count)
+    index_states(states, table, int(count))
     return table
 
 

@@ -87,6 +87,11 @@ def test_a_file_that_cannot_be_read_says_why(tmp_path):
     assert errors(read_domain, file) == [f"{file}: is larger than the limit of 4 MB"]
 
 
+def test_too_many_words_are_refused(monkeypatch):
+    monkeypatch.setattr("planner.formats.pddl.syntax.MAX_TOKENS", 10)
+    assert errors(parse_domain, DOMAIN) == ["domain.pddl:3: more words and brackets than the limit of 10"]
+
+
 def many(pattern, count):
     return " ".join(pattern.format(i, i + 1) for i in range(count))
 

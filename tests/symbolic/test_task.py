@@ -10,7 +10,8 @@ import pytest
 from planner.formats.pddl import parse_fact, parse_goal, parse_plan
 from planner.model.diagnostics import InputError
 from planner.model.facts import Action, Fact, Literal
-from planner.symbolic import Cause, Leaf, Link, Logic, Status, ground, searching
+from planner.symbolic import Cause, Leaf, Link, Logic, Status, ground, searching, warm_up
+from planner.symbolic.kernels import best_first, lao, program, states
 from tests.symbolic.oracle import Oracle, parse, random_task
 from tests.symbolic.robots import ERASE, ROOMS, cans, cheapest_clearing, random_blockers
 
@@ -268,3 +269,11 @@ def test_a_policy_takes_a_risk_only_when_it_must():
 def test_a_policy_marks_what_it_assumes():
     root = ground(*WIPE).policy({EMPTY}, {WET}).root
     assert (root.action, root.assumed, root.branches[0].then.assumed) == (GRASP, (), (Literal(WET),))
+
+
+def test_warming_up_loads_each_kernel_for_the_only_types_that_it_is_given():
+    warm_up(chance=True)
+    task, true = switches(11)
+    assert task.search(true).status is task.policy(true).status is Status.IMPOSSIBLE
+    kernels = (best_first.advance, best_first.write_plan, lao.converge, program.group, program.mark_relevant)
+    assert [len(kernel.signatures) for kernel in (*kernels, states.index_states)] == [1] * 6

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from lark import Lark, Token
 
 MAX_BYTES = 4_000_000
+MAX_TOKENS = 500_000
 MAX_NESTING = 64
 MAX_ERRORS = 100
 
@@ -153,8 +154,10 @@ class Source:
         opened: list[int] = []
         left_open = closed_early = outer_close = 0
         follows_open = False
-        for token in tokens:
+        for count, token in enumerate(tokens):
             line = token.line or 0
+            if count == MAX_TOKENS:
+                self.fail(line, f"more words and brackets than the limit of {MAX_TOKENS:,}")
             if token.type == "OPEN":
                 opened.append(line)
                 if len(opened) > MAX_NESTING:
