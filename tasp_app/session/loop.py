@@ -96,8 +96,9 @@ class Loop:
             self._controls.rig.stop()
         with self._lock:
             self._stops += 1
-            self.post(lambda: None)
-            self._closed = True
+            if not self._closed:
+                self._closed = True
+                self._loop.call_soon_threadsafe(self._wake.set)
         if threading.current_thread() is not self._thread:
             self._thread.join()
 
@@ -116,7 +117,7 @@ class Loop:
         self.spawn(self._tick())
         self.spawn(self._poll())
         self.spawn(self._answer_waiters())
-        while self._calls or not self._closed:
+        while self._serving():
             if not self._calls:
                 await self._wake.wait()
                 self._wake.clear()
@@ -130,6 +131,10 @@ class Loop:
         await self._controls.desk.close()
         for _, future in self._waiters:
             future.set_exception(RuntimeError("The session is closed."))
+
+    def _serving(self) -> bool:
+        with self._lock:
+            return bool(self._calls) or not self._closed
 
     async def _attempt(self, function: Callable[[], Any]) -> None:
         try:
