@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from planner.formats import limits
 from planner.formats.place import Place
-from planner.formats.report import Report, refusal
+from planner.formats.report import Report, is_file, refusal
 from planner.formats.sections import Fraction, Positive, Section, Text, Triple
 from planner.model.diagnostics import InputError
 from planner.model.pose import Pose, pose, translation
@@ -35,7 +35,7 @@ def read_map(path: Path, height: float, unknown_is_free: bool, report: Report) -
         raise InputError(())
     if spec.free_thresh > spec.occupied_thresh:
         raise at["free_thresh"].refusal("must not be above occupied_thresh")
-    if not (image := path.parent / spec.image).is_file():
+    if not is_file(image := path.parent / spec.image):
         raise at["image"].refusal(f"there is no file {image}")
     grey, opaque = _pixels(image, report)
     levels = np.arange(256)

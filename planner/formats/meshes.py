@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import itertools
 import logging
 import re
 from collections import defaultdict
@@ -30,11 +31,16 @@ def read_mesh(path: Path, data: bytes, room: int) -> list[Piece]:
         raise refusal(path, 0, f"is no mesh file that can be read; convert it to {', '.join(KINDS)}")
     if data.startswith(b"version https://git-lfs"):
         raise refusal(path, 0, "is a Git LFS pointer, not the mesh; fetch it with: git lfs pull")
+    too_many = refusal(path, 0, f"brings the triangles to more than {limits.TRIANGLES:,}, which is the limit")
+    if kind == "obj":  # A face takes so few bytes that the file's size does not bound the memory.
+        counts = itertools.accumulate(len(face[0].split()) - 3 for face in re.finditer(rb"\nf\s.*", data))
+        if any(count > room for count in counts):
+            raise too_many
     by_colour = defaultdict[Colour | None, list[Mesh]](list)
     try:
         for mesh, colour in _collada(path, data) if kind == "dae" else _other(path, data, kind):
             if (room := room - len(mesh.faces)) < 0:
-                raise refusal(path, 0, f"brings the triangles to more than {limits.TRIANGLES:,}, which is the limit")
+                raise too_many
             if len(mesh.faces):
                 by_colour[colour].append(_welded(mesh))
     except InputError:

@@ -2,6 +2,7 @@
 
 import difflib
 import hashlib
+import os
 import stat
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -29,6 +30,15 @@ def choices(name: object, known: Iterable[str], what: str) -> str:
     close = difflib.get_close_matches(str(name).lower()[:100], lowered, 1)
     listed = ", ".join(names[:24]) + (f" and {len(names) - 24} more" if len(names) > 24 else "")
     return f"{f'did you mean {lowered[close[0]]!r}? ' if close else ''}known {what}: {listed}"
+
+
+def is_file(path: Path) -> bool:
+    """`Path.is_file` raises on a name that is too long, and in a folder that may not be read."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112
 
 
 def siblings(path: Path) -> list[Path]:

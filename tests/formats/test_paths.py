@@ -1,5 +1,6 @@
 import pytest
 
+from planner.formats.save import check_file
 from planner.model.pose import pose
 from tests.formats.samples import LISTED_PATH, errors, load
 
@@ -42,9 +43,17 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
         ("0.25", "0,25", 3, "decimal point"),
         ("0.25", "", 3, "x must be a number, not empty"),
         ("0.25", "nan", 3, "expected a number"),
+        ("1.5", "#DIV/0!", 3, "time must be a number"),
+        ("1.5", '"1,500"', 3, "decimal or thousands"),
         ("1.5", "0", 3, "later than"),
     ],
 )
 def test_a_fault_in_a_table_is_named_with_its_line(tmp_path, old, new, line, message):
     [found] = errors(path, tmp_path, CLEAN.replace(old, new))
     assert found.file.endswith("wipe.csv") and found.line == line and message in found.message
+
+
+def test_a_column_of_remarks_is_left_out_with_a_warning(tmp_path):
+    assert len(path(tmp_path, CLEAN.replace("yaw", "yaw,remarks").replace(",0.5", ",0.5,slow here"))) == 2
+    [found] = check_file(tmp_path)
+    assert found.warning and "'remarks'" in found.message

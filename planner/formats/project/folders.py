@@ -6,7 +6,7 @@ from pathlib import Path
 
 import resources
 from planner.formats.place import Place
-from planner.formats.report import choices, refusal, siblings
+from planner.formats.report import choices, is_file, is_folder, refusal, siblings
 
 PROJECT_FILE, DOMAIN_FILE, PROBLEM_FILE = "project.yaml", "domain.pddl", "problem.pddl"
 RESOURCES = Path(resources.__file__).resolve().parent
@@ -23,15 +23,15 @@ def is_bundled(folder: Path | str) -> bool:
 
 
 def find_project(name: Path | str) -> Path:
-    """The folder meant by a path to a project or to its project.yaml, or else by a bundled project's name."""
+    """The folder meant by a path to a project or to one of its three files, or else by a bundled project's name."""
     path = Path(os.path.expanduser(name))  # noqa: PTH111 - Path.expanduser raises on an unknown user
-    folder = path.parent if path.name == PROJECT_FILE else path
-    if os.path.exists(folder / PROJECT_FILE):  # noqa: PTH110 - Path.exists raises on a name that is too long
+    folder = path.parent if path.name in (PROJECT_FILE, DOMAIN_FILE, PROBLEM_FILE) else path
+    if is_file(folder / PROJECT_FILE):
         return folder.resolve()
     bundled = bundled_projects()
     if str(name) in bundled:
         return bundled[str(name)]
-    if os.path.isdir(folder):  # noqa: PTH112
+    if is_folder(folder):
         raise refusal(folder, 0, f"this folder has no {PROJECT_FILE}; start one with: tasp new DIR --from PROJECT")
     raise refusal(name, 0, f"is neither a project folder nor a bundled project; {choices(name, bundled, 'projects')}")
 
@@ -44,7 +44,7 @@ def existing_file(name: str, at: Place) -> Path:
             raise at.refusal(f"there is no bundled file {short!r}; {choices(short, robots, 'files')}")
         return robots[short]
     path = at.file.parent / os.path.expanduser(name.replace("\\", "/"))  # noqa: PTH111
-    if not os.path.isfile(path):  # noqa: PTH113
+    if not is_file(path):
         similar = [other.name for other in siblings(path) if other.suffix.lower() == path.suffix.lower()]
         raise at.refusal(f"there is no file {path}" + f"; {choices(path.name, similar, 'files')}" * bool(similar))
     return path

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from planner.formats import limits
 from planner.formats.elements import Element
-from planner.formats.report import quoted, siblings
+from planner.formats.report import is_file, quoted, siblings
 
 LEVELS = 6
 """How many folders above a URDF are searched."""
@@ -49,7 +49,7 @@ class Packages:
             raise element.refusal(f"{quoted(reference)} is not fetched; save the file beside the URDF, and name that")
         tried: dict[str, None] = {}
         for path in candidates:
-            if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a name that is too long
+            if is_file(path):
                 return path
             tried[str(path)] = None
         for path in map(Path, tried):
