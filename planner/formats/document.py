@@ -93,7 +93,9 @@ def parse_yaml(text: str, file: Path | str, report: Report) -> Node:
         if text[mark.index : mark.index + 1] == "\t":
             cause = "it has a tab here; use spaces"
         elif (odd := text.find("\N{NO-BREAK SPACE}", 0, mark.index + 1)) >= 0:
-            cause = f"{cause}; line {text.count(chr(10), 0, odd) + 1} has a no-break space, where a plain one may belong"
+            cause = (
+                f"{cause}; line {text.count(chr(10), 0, odd) + 1} has a no-break space, where a plain one may belong"
+            )
         elif error.context and error.context_mark and error.context_mark.line != mark.line:
             cause = f"{cause}, {error.context} that starts on line {error.context_mark.line + 1}"
         raise refusal(file, mark.line + 1, f"is not valid YAML: {cause}") from None

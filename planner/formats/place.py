@@ -91,7 +91,9 @@ class Place:
     def parse(self, kind: type[T], default: Any = None) -> T | None:
         """The value here, or `default` if there is none, as a `kind`. None if it has errors, which are reported."""
         try:
-            return _adapter(cast(Hashable, kind)).validate_python(default if self.data is None else self.data, context=self)
+            return _adapter(cast(Hashable, kind)).validate_python(
+                default if self.data is None else self.data, context=self
+            )
         except ValidationError as failure:
             for error in failure.errors(include_url=False):
                 self._explain(error)

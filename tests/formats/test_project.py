@@ -1,5 +1,6 @@
 import json
 import math
+import re
 import subprocess
 import sys
 
@@ -267,3 +268,11 @@ def test_text_that_is_not_utf8_is_named_with_its_line(tmp_path):
     (write_project(tmp_path) / "project.yaml").write_bytes(PROJECT.replace("window", "fenêtre").encode("cp1252"))
     [found] = errors(load_project, tmp_path)
     assert found.line == 11 and "UTF-8" in found.message
+
+
+def test_the_manuals_project_loads(tmp_path):
+    manual = (RESOURCES.parent / "docs/project-format.md").read_text(encoding="utf-8")
+    for name, text in re.findall(r"`(\w+\.\w+)`:\n\n```\w+\n(.*?)```", manual, re.DOTALL):
+        (tmp_path / name).write_text(text)
+    project = load_project(tmp_path)
+    assert project.warnings == () and project.scene["cup"].grasps
