@@ -242,3 +242,10 @@ def test_edits_to_any_layout_read_back_in_another_parser(seed):
     text = edited(LAYOUTS, root, wanted, "file")
     assert YAML(typ="safe").load(text) == expected
     assert text.startswith("# top")
+
+
+def test_removing_an_object_keeps_those_that_borrowed_its_settings(tmp_path):
+    crates = "scene:\n  a: &crate\n    shapes: [{sphere: 0.1}]\n  b: {<<: *crate, xyz: [0, 0, 1]}\n  c: *crate\n"
+    project = load(tmp_path, ("scene:\n", crates))
+    saved = save_project(project, without(project.state, "a"), [])
+    assert [saved.scene[name].geoms[0].shape.radius for name in "bc"] == [0.1, 0.1] and "a" not in saved.scene
