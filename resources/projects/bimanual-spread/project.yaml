@@ -174,3 +174,31 @@ simulation:
     (has-paste jar): {quantity: in-jar, at_least: 0.1}
     (loaded knife): {quantity: on-knife, at_least: 0.5}
     (covered bread): {quantity: on-bread, at_least: 0.6}
+    (covered bread): {quantity: on-bread, at_least: 0.5}
+
+# For two launches of lbr_fri_ros2_stack, with robot_name:=left and robot_name:=right. See docs/kuka.md.
+drivers:
+  ros2:
+    tracking: 0.3  # the stack smooths commands, so a joint trails by about 0.1 s
+    arms:
+      left:
+        trajectory: left/joint_trajectory_controller/follow_joint_trajectory
+        joint_states: left/joint_states
+        state: left/state
+        wrench: {topic: left/force_torque_broadcaster/wrench, link: left_hand}
+        gripper: {action: left/gripper_controller/gripper_cmd, type: ParallelGripperCommand}
+      right:
+        trajectory: right/joint_trajectory_controller/follow_joint_trajectory
+        joint_states: right/joint_states
+        state: right/state
+        wrench: {topic: right/force_torque_broadcaster/wrench, link: right_hand}
+        gripper: {action: right/gripper_controller/gripper_cmd, type: ParallelGripperCommand}
+    poses:
+      jar: perception/jar/pose
+      lid: perception/lid/pose
+      knife: perception/knife/pose
+      bread: perception/bread/pose
+    facts:
+      (has-paste jar): perception/has_paste/jar
+      (loaded knife): perception/loaded/knife
+      (covered bread): perception/covered/bread

@@ -1,0 +1,172 @@
+"""One arm's joint_trajectory_controller."""
+
+import time
+from typing import Any
+
+import numpy as np
+
+from drivers.interface import DriverError, Fault, FaultKind, Segment
+from drivers.joints import Joints
+from drivers.ros2.action import Action, Goal, Status
+from drivers.ros2.cabinet import Cabinet
+from drivers.ros2.curves import Curve, braking, joined
+from drivers.ros2.link import Link, ros_type, set_seconds
+from drivers.ros2.settings import ArmSettings
+from drivers.ros2.states import JointStates
+
+FOLLOW = "control_msgs/action/FollowJointTrajectory"
+VIOLATED = {-4: "strayed from its path", -5: "did not arrive"}
+"""By the result's error code."""
+UNCHECKED = -1.0
+YIELDED = 0.5
+"""Radians by which a joint that yields may be from its spring's rest point."""
+REMEMBERED = 1.0
+"""Seconds after its end for which a command is taken to be the controller's still. Later, another may have moved it."""
+SLEW, JUMP = 0.002, 0.25
+"""During a motion the controller's clock is followed by this many seconds a second. A jump of this size is a fault."""
+OVERSPEED = 1.02
+
+
+class ArmController:
+    def __init__(self, link: Link, name: str, settings: ArmSettings, joints: Joints) -> None:
+        self.name, self.settings, self._joints = name, settings, joints
+        self.own = joints.robot.arms[name].joints
+        self.columns = joints.robot.indices(self.own)
+        self.states = JointStates(link, settings.joint_states, settings.joints or self.own)
+        self.cabinet = Cabinet(link, name, settings.state) if settings.state else None
+        self.action = Action(link, settings.trajectory, ros_type(FOLLOW))
+        self._point = ros_type("trajectory_msgs/msg/JointTrajectoryPoint")
+        self._tolerance = ros_type("control_msgs/msg/JointTolerance")
+        self._goals: list[Goal] = []
+        """Those whose end is still to be judged. The last is the one in force."""
+        self._brake: Goal | None = None
+        self._curve: Curve | None = None
+        self._offset = 0.0
+        self._fault: Fault | None = None
+
+    @property
+    def yields(self) -> bool | None:
+        """None where only the operator can tell."""
+        return self.cabinet.yields if self.cabinet else self.settings.impedance
+
+    @property
+    def commanded(self) -> Curve | None:
+        return self._curve if self._curve and time.monotonic() < self._curve.times[-1] + REMEMBERED else None
+
+    @property
+    def moving(self) -> bool:
+        return self._curve is not None and time.monotonic() < self._curve.times[-1]
+
+    @property
+    def stopping(self) -> bool:
+        return bool(self.action.cancelling or (self._brake and self._brake.status is Status.SENT))
+
+    def shape(self, segment: Segment) -> Curve | None:
+        """This arm's part of a segment, if it has one. Raises `DriverError` for what the arm must not be sent."""
+        trajectory, joints, columns = segment.trajectory, self._joints, self.columns
+        moved = np.isin(self.own, trajectory.joints)
+        if not moved.any():
+            return None
+        if self.name in segment.stiffness and self.yields is False:
+            raise DriverError(FaultKind.REJECTED, f"'{self.name}' is stiff, and this skill needs it in impedance mode.")
+        measured, commanded = self.states.q, self.commanded
+        position, velocity = commanded.at(segment.start) if commanded else (measured, np.zeros(len(columns)))
+        positions = np.where(
+            moved, trajectory.positions[:, columns], commanded.positions[-1] if commanded else measured
+        )
+        velocities = trajectory.velocities[:, columns] * moved
+        speeds = np.vstack([velocities, np.diff(positions, axis=0) / np.diff(trajectory.times)[:, None]])
+        lower, upper = np.minimum(joints.lower[columns], measured), np.maximum(joints.upper[columns], measured)
+        reach = YIELDED if segment.stiffness else joints.tolerances.tracking[0]
+        jump = np.minimum(np.abs(positions[0] - position), np.abs(positions[0] - measured))
+        for wrong, what in (
+            (~np.isfinite(positions + velocities), "a value that is not a number"),
+            ((positions < lower - 1e-6) | (positions > upper + 1e-6), "a position beyond its limits"),
+            (np.abs(speeds) > OVERSPEED * joints.speed[columns], "a speed beyond its limit"),
+            (jump[None] > reach, "a motion that starts away from where it is"),
+        ):
+            if wrong.any():
+                raise DriverError(FaultKind.REJECTED, f"Joint '{self.own[wrong.any(0).argmax()]}' was given {what}.")
+        wanted = Curve(segment.start + trajectory.times, positions, velocities)
+        return joined(wanted, position, velocity, joints.acceleration[columns])
+
+    def follow(self, curve: Curve, yielding: bool) -> None:
+        self._goals.append(self._send(curve, yielding))
+        self._brake = None
+
+    def stop(self, sound: bool) -> None:
+        """Brake along the way that it is going. A cancel would hold at once, so it is kept for when that cannot be."""
+        now, ours = time.monotonic(), self._fault is None and self.commanded
+        if sound and ours:
+            curve = braking(ours, now, self.states.q, self.states.velocities, self._joints.acceleration[self.columns])
+            self._brake = self._send(curve, yielding=True)
+        else:
+            self._cancel()
+        self._goals, self._fault = [], None
+
+    def forget(self) -> None:
+        """Something else is about to move the arm."""
+        self._goals, self._brake, self._curve = [], None, None
+
+    def fault(self) -> Fault | None:
+        """What has become of the goals. It lasts until `stop`."""
+        patience = self._joints.tolerances.age
+        if self._brake and (self._brake.status is Status.REJECTED or self._brake.unanswered(patience)):
+            self._cancel()
+        for goal in self._goals:
+            self._fault = self._fault or self._judge(goal, patience)
+        self._goals = [goal for goal in self._goals if goal.open and goal.sent > self._goals[-1].sent - 10]
+        if self._fault is None and self.moving and abs(jump := self.states.clock.offset - self._offset) > JUMP:
+            self._fault = Fault(FaultKind.HARDWARE, f"The clock of '{self.name}' jumped by {jump:+.1f} s in a motion.")
+        return self._fault
+
+    def _judge(self, goal: Goal, patience: float) -> Fault | None:
+        who = f"The controller of '{self.name}'"
+        if goal.unanswered(patience):
+            return Fault(FaultKind.LINK, f"{who} does not answer on {self.action.name}.")
+        if goal.status is Status.REJECTED:
+            why = f"It may be inactive, or its joints may not be {', '.join(self.states.names)}; its log says why."
+            return Fault(FaultKind.REJECTED, f"{who} rejected the motion. {why}")
+        if goal.status is Status.ABORTED and goal.result.error_code in VIOLATED:
+            return Fault(FaultKind.REJECTED, f"{who} gave up, since the arm {VIOLATED[goal.result.error_code]}.")
+        # A goal that we have replaced ends as aborted on Jazzy, and as cancelled on Humble.
+        if goal is self._goals[-1] and not goal.open and goal.status is not Status.SUCCEEDED:
+            said = f': "{goal.result.error_string}"' if goal.result.error_string else "."
+            return Fault(FaultKind.LEASE, f"Another program has taken or stopped the controller of '{self.name}'{said}")
+        return None
+
+    def _cancel(self) -> None:
+        self.action.cancel()
+        for goal in (*self._goals, self._brake):
+            if goal and goal.status is Status.SENT:
+                goal.unwanted = True
+        self._brake = self._curve = None
+
+    def _send(self, curve: Curve, yielding: bool) -> Goal:
+        """The stamp is never in the future: until then, the controller would steer from the measured position."""
+        start, offset = float(curve.times[0]), self.states.clock.offset
+        if self._curve is not None and self.moving:
+            most = SLEW * abs(start - self._curve.times[0])
+            offset = float(np.clip(offset, self._offset - most, self._offset + most))
+        content = self.action.kind.Goal()
+        content.trajectory.joint_names = list(self.states.names)
+        set_seconds(content.trajectory.header.stamp, start + offset)
+        positions = np.clip(curve.positions, self._joints.lower[self.columns], self._joints.upper[self.columns])
+        for moment, position, velocity in zip(curve.times, positions.tolist(), curve.velocities.tolist(), strict=True):
+            point = self._point(positions=position, velocities=velocity)
+            set_seconds(point.time_from_start, float(moment) - start)
+            content.trajectory.points.append(point)
+        # Wider than the guard's, which gives the better message. These are for when the console is gone.
+        tolerances = self._joints.tolerances
+        path = max(1.5 * tolerances.tracking[0], YIELDED if yielding else 0.0)
+        content.path_tolerance = self._within(path)
+        content.goal_tolerance = self._within(path if yielding else 3 * tolerances.arrival[0])
+        set_seconds(content.goal_time_tolerance, tolerances.settling + 0.5)
+        self._curve, self._offset = curve, offset
+        return self.action.send(content)
+
+    def _within(self, radians: float) -> list[Any]:
+        return [
+            self._tolerance(name=name, position=radians, velocity=UNCHECKED, acceleration=UNCHECKED)
+            for name in self.states.names
+        ]

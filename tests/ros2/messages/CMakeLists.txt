@@ -1,0 +1,12 @@
+# Builds the package in the current folder; scripts/ros2-messages copies this beside each one's declarations.
+cmake_minimum_required(VERSION 3.16)
+get_filename_component(name "${CMAKE_CURRENT_SOURCE_DIR}" NAME)
+project(${name} C CXX)
+find_package(ament_cmake REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+foreach(package ${USES})
+  find_package(${package} REQUIRED)
+endforeach()
+file(GLOB declarations RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" msg/*.msg action/*.action)
+rosidl_generate_interfaces(${name} ${declarations} DEPENDENCIES ${USES})
+ament_package()
