@@ -13,6 +13,8 @@ from drivers.ros2.curves import Curve, braking, joined
 from drivers.ros2.link import Link, ros_type, set_seconds
 from drivers.ros2.settings import ArmSettings
 from drivers.ros2.states import JointStates
+from planner.model.pose import Array, translation
+from planner.motion.kinematics import servo
 
 FOLLOW = "control_msgs/action/FollowJointTrajectory"
 VIOLATED = {-4: "strayed from its path", -5: "did not arrive"}
@@ -42,6 +44,8 @@ class ArmController:
         self._brake: Goal | None = None
         self._curve: Curve | None = None
         self._offset = 0.0
+        self._yielding = False
+        self._deflection = np.zeros(len(self.own))
         self._fault: Fault | None = None
 
     @property
@@ -60,6 +64,16 @@ class ArmController:
     @property
     def stopping(self) -> bool:
         return bool(self.action.cancelling or (self._brake and self._brake.status is Status.SENT))
+
+    def deflected(self, q: Array, force: Array | None) -> Array:
+        """This arm's true joints. An arm in open loop reports its spring's rest point, so the force has to tell how far
+        the spring is stretched. Without that, neither a stop nor the end of a segment would unload it."""
+        stiffness, robot = self.settings.open_loop_stiffness, self._joints.robot
+        self._deflection = np.zeros(len(self.own))
+        if stiffness and force is not None and force.any() and self._yielding and self.commanded:
+            world_tform_tool = translation(force / stiffness) @ robot.tool_pose(self.name, q)
+            self._deflection = (servo(robot, self.name, q, world_tform_tool) - q)[self.columns]
+        return self.states.q + self._deflection
 
     def shape(self, segment: Segment) -> Curve | None:
         """This arm's part of a segment, if it has one. Raises `DriverError` for what the arm must not be sent."""
@@ -92,13 +106,14 @@ class ArmController:
 
     def follow(self, curve: Curve, yielding: bool) -> None:
         self._goals.append(self._send(curve, yielding))
-        self._brake = None
+        self._brake, self._yielding = None, yielding
 
     def stop(self, sound: bool) -> None:
         """Brake along the way that it is going. A cancel would hold at once, so it is kept for when that cannot be."""
         now, ours = time.monotonic(), self._fault is None and self.commanded
         if sound and ours:
-            curve = braking(ours, now, self.states.q, self.states.velocities, self._joints.acceleration[self.columns])
+            q, acceleration = self.states.q + self._deflection, self._joints.acceleration[self.columns]
+            curve = braking(ours, now, q, self.states.velocities, acceleration)
             self._brake = self._send(curve, yielding=True)
         else:
             self._cancel()

@@ -35,6 +35,7 @@ from planner.model.plan import Grip, Step
 from planner.model.pose import Array, Pose
 from planner.model.project import Project
 from planner.model.skill import PolicyKind
+from planner.motion.kinematics import servo
 
 LISTENING = 0.3
 """Seconds of messages from which the clocks are first judged."""
@@ -77,7 +78,9 @@ class Ros2Driver(Driver):
 
     def connect(self) -> None:
         self.close()
-        own = self._own
+        own, state = self._own, self.project.state
+        for name in (name for name, arm in own.arms.items() if arm.open_loop_stiffness):
+            servo(state.robot, name, state.q, state.pose(name))  # loaded now, since later that would delay Stop
         with ExitStack() as undo:
             link = Link("console", own.namespace, own.domain_id)
             undo.callback(link.close)
@@ -121,9 +124,10 @@ class Ros2Driver(Driver):
         fired, fault = self._connection[1].feed(), cell.fault()
         link_poses = self.project.robot.link_poses(q)
         hands = {}
-        for name in cell.arms:
+        for name, arm in cell.arms.items():
             sensor, gripper = cell.sensors.get(name), cell.grippers.get(name)
             force = sensor.force(self._of(link_poses, sensor.settings.link)) if sensor else None
+            q[arm.columns] = arm.deflected(q, force)
             hands[name] = Hand(force, gripper.holding, gripper.busy) if gripper else Hand(force)
         taken = min(arm.states.taken for arm in cell.arms.values())
         poses = cell.perception.poses(taken, link_poses, (arm.states.clock.offset for arm in cell.arms.values()))

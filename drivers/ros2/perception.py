@@ -56,7 +56,7 @@ class Perception:
         return {name: float(it.data) for name, it in heard.items() if it is not None and math.isfinite(it.data)}
 
     def poses(self, taken: float, link_poses: Pose, offsets: Iterable[float]) -> dict[str, Pose]:
-        """`link_poses` are the robot's at the time `taken`. A stamp may be on our clock, or on one with these offsets."""
+        """`link_poses` are the robot's at the time `taken`. Stamps may be on our clock, or one with these offsets."""
         self._past.append((taken, link_poses))
         while len(self._past) > 1 and self._past[1][0] < taken - self._settings.forget_after:
             self._past.popleft()

@@ -48,6 +48,8 @@ class ArmSettings(Section):
     joints: tuple[str, ...] | None = None
     state: Name | None = None
     impedance: bool | None = None
+    open_loop_stiffness: Annotated[float, Field(ge=100)] | None = None
+    """The cabinet's newtons a metre, for an arm whose joint states only echo its commands."""
     wrench: WrenchSettings | None = None
     gripper: GripperSettings | None = None
 
@@ -130,6 +132,8 @@ def _of_arms(project: Project, settings: Settings) -> Iterator[Problem]:
             yield f"{key}.joints", f"give {len(arm.joints)} different names, for {', '.join(arm.joints)}"
         if own.state and own.impedance is not None:
             yield f"{key}.impedance", "leave this out, since `state` gives the control mode"
+        if own.open_loop_stiffness and not own.wrench:
+            yield f"{key}.open_loop_stiffness", "this needs `wrench`"
         if own.wrench:
             yield from _unknown(f"{key}.wrench.link", [own.wrench.link], robot.link_index, "link")
         if bool(own.gripper) != bool(arm.gripper):

@@ -174,7 +174,6 @@ simulation:
     (has-paste jar): {quantity: in-jar, at_least: 0.1}
     (loaded knife): {quantity: on-knife, at_least: 0.5}
     (covered bread): {quantity: on-bread, at_least: 0.6}
-    (covered bread): {quantity: on-bread, at_least: 0.5}
 
 # For two launches of lbr_fri_ros2_stack, with robot_name:=left and robot_name:=right. See docs/kuka.md.
 drivers:
