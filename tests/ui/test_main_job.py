@@ -19,7 +19,7 @@ def test_an_operator_changes_a_fact_plans_approves_each_step_and_finds_paste_on_
     operator.set_fact("has-paste jar", False)
     assert view.belief.known(Fact("has-paste", ("jar",))).source is Source.OPERATOR
     assert operator.plan().status is Status.IMPOSSIBLE
-    assert "has-paste jar is true" in operator.card.text.text()
+    assert "There is a plan if" in operator.card.text.text()
 
     assert operator.searched(lambda: operator.set_fact("has-paste jar", True)).status is Status.SOLVED
     rows = operator.panels.search.rows
