@@ -214,3 +214,12 @@ simulation:
   facts:
     (erased board): {quantity: ink, at_most: 0.02}
     (unlocked door): {unlocks: door}
+
+# Only the real robot reads this. Facing a tag, its x axis points up and its z axis at the viewer.
+drivers:
+  spot:
+    anchor: 1
+    fiducials:
+      1: {object: walls, xyz: [-0.1, 1.2, 0.5], rpy: [0, -1.5708, 0]}
+      2: {object: door, xyz: [-0.025, -0.485, 0.5], rpy: [0, -1.5708, 0]}
+      3: {object: door, xyz: [0.025, -0.485, 0.5], rpy: [3.1416, -1.5708, 0]}

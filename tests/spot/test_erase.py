@@ -1,0 +1,68 @@
+"""The whole task, through the session, the SDK and the network."""
+
+import numpy as np
+
+import tasp_app
+from tasp_app.session import events as e
+from tests.spot.standin import PASSWORD
+
+CARRIABLE = 2
+
+
+class Operator:
+    """Looks at the true world to answer, and resets only after what a busy machine can cause."""
+
+    def __init__(self, spot):
+        self.spot, self.approved, self.asked, self.recoveries, self.carrying = spot, [], [], [], set()
+
+    def approve(self, offer):
+        self.approved.append(offer.step.action.skill)
+        status = self.spot.status()
+        if status["held"]:
+            self.carrying.add(status["carry"])
+        self.spot.pressed()
+        return True
+
+    def answer(self, question):
+        self.asked.append(str(question.fact))
+        if question.travel_of:
+            return self.spot.status()["joints"][question.travel_of]
+        return self.spot.holds(fact=[question.fact.predicate, *question.fact.args])
+
+    def recover(self, why):
+        self.recoveries.append(why)
+        return len(self.recoveries) <= 2
+
+
+def test_spot_erases_the_board(spot, project, tmp_path):
+    spot.boot(standing=False, tablet=True)
+    operator, recording = Operator(spot), tmp_path / "run.mcap"
+    settings = spot.settings(take_lease=True, stand=True)
+    report = tasp_app.run(
+        project,
+        driver="spot",
+        settings=settings,
+        operator=operator,
+        speed=1.0,
+        record=recording,
+        listen=lambda it: (
+            print(it.time, it.body) if isinstance(it.body, e.AttemptChanged | e.Asked | e.Voided) else None
+        ),
+    )
+    print(operator.recoveries, operator.asked, spot.status()["modified"], [x for x in spot.heard() if "invalid" in x])
+
+    assert report.status == "goal_reached", (report.explanation, operator.recoveries)
+    assert spot.holds(fact=["erased", "board"])
+    done = [attempt.action.skill for attempt in report.attempts if attempt.outcome == "succeeded"]
+    assert {"go-to", "open-drawer", "open-door", "pick", "place", "close-door", "erase"} == set(done)
+    assert all(operator.approved.count(skill) >= done.count(skill) for skill in done)
+    assert {"(unlocked door)", "(erased board)"} <= set(operator.asked)
+    assert operator.carrying == {CARRIABLE}
+
+    # The board faces the scene's -y, and neither the robot's heading nor its boot frame is the scene's.
+    pushes = np.array(spot.pressed()) @ project.state.pose("board")[:3, 0]
+    assert abs(np.median(pushes[pushes < -2]) + 10) < 1.5
+
+    status = spot.status()
+    assert (status["owner"], status["policies"], status["posture"], status["dropped"]) == ("", 0, "standing", False)
+    assert PASSWORD.encode() not in recording.read_bytes()
