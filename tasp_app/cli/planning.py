@@ -29,9 +29,9 @@ def searching(tree: SearchTree) -> str:
 
 
 def plan(project: Project, belief: Belief, seed: int, time_limit: float, motion_planner: str | None) -> Result:
-    direct.check_search(seed, time_limit)
+    direct.check_search(seed, time_limit, motion_planner)
     with progress(lambda: "Preparing the planner"):
-        kernels.warm_up(lambda: say(kernels.COMPILING))
+        kernels.warm_up(lambda: say(kernels.COMPILING), chance=project.domain.has_chance)
     tree = SearchTree()
     with progress(lambda: searching(tree)):
         result = direct.plan(

@@ -1,6 +1,7 @@
 """`tasp run`."""
 
 import json
+import os
 import signal
 from typing import Any
 
@@ -50,6 +51,8 @@ def run(project: Project, belief: Belief, *, approve_all: bool, **options: Any) 
             return f"Moving: {part:.0%}"
         return "Connecting" if view.link is None else ""
 
+    if options["driver"] == "spot" and terminal.present() and "BOSDYN_CLIENT_PASSWORD" not in os.environ:
+        options["settings"] = terminal.sign_in({**project.drivers.get("spot", {}), **options["settings"]})
     for ending in (signal.SIGTERM, signal.SIGHUP):  # these stop the robot just as Ctrl-C does
         signal.signal(ending, signal.default_int_handler)
     operator = terminal.Terminal() if terminal.present() or not approve_all else None

@@ -1,8 +1,10 @@
 """The operator at a terminal. With nothing to read, there is no operator, and so no approval."""
 
+import getpass
 import math
 import sys
 import termios
+from typing import Any
 
 from planner.model.plan import Phase
 from tasp_app.cli.output import say
@@ -13,6 +15,13 @@ YES, NO = ("y", "yes"), ("n", "no")
 
 def present() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
+
+
+def sign_in(settings: dict[str, Any]) -> dict[str, Any]:
+    """With a user name and a password, which are asked for if they are not there."""
+    if "password" in settings:
+        return settings
+    return {**settings, "username": settings.get("username") or _ask("User name: "), "password": getpass.getpass()}
 
 
 class Terminal:
@@ -29,11 +38,11 @@ class Terminal:
             say(f"  Relies on: {', '.join(map(str, offer.facts))}")
         for caution in offer.cautions:
             say(f"  {caution}")
-        return _ask("Approve? [y/N] ") in YES
+        return _ask("Approve? [y/N] ").lower() in YES
 
     def answer(self, question: Question) -> bool | float | None:
         if question.travel_of is None:
-            word = _ask(f"{question.text} [y/n, or Enter if you cannot tell] ")
+            word = _ask(f"{question.text} [y/n, or Enter if you cannot tell] ").lower()
             return word in YES if word in YES + NO else None
         try:
             value = float(_ask(f"{question.text} [a number, or Enter if you cannot tell] "))
@@ -42,7 +51,7 @@ class Terminal:
         return value if math.isfinite(value) else None
 
     def recover(self, why: str) -> bool:
-        return _ask("The robot holds. Sense again and replan? Nothing moves without approval. [y/N] ") in YES
+        return _ask("The robot holds. Sense again and replan? Nothing moves without approval. [y/N] ").lower() in YES
 
 
 def _ask(prompt: str) -> str:
@@ -52,4 +61,4 @@ def _ask(prompt: str) -> str:
     line = sys.stdin.readline() if sys.stdin else ""
     if not (line and present()):
         say(line.strip() if line else "(there is nobody to ask)")
-    return line.strip().lower()
+    return line.strip()

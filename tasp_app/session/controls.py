@@ -1,8 +1,9 @@
 """What each of the operator's calls does, on the session's thread. `Session` documents them."""
 
-import math
+import asyncio
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from planner.model.request import Ban, Pin, PlanRequest
 from tasp_app.session import events as e
 from tasp_app.session import machine
 from tasp_app.session.desk import Desk
+from tasp_app.session.direct import check_search
 from tasp_app.session.edits import Draft
 from tasp_app.session.planning import Planning
 from tasp_app.session.rig import Rig
@@ -88,18 +90,17 @@ class Controls:
         self._unsettled = self._unsettled or (before, self.view.activity)
         self.stream.believe(draft.belief, label, draft.project)
         self.desk.show_edits()
-        if not self._in_scene():
-            self.planning.drop()
-        flaw = self.planning.flaw() if self.planning.remaining and not self.planning.interrupted else ""
+        same_objects = all(step.before.scene is draft.project.scene for step in self.planning.remaining)
+        flaw = (
+            self.planning.flaw() if same_objects and self.planning.remaining and not self.planning.interrupted else ""
+        )
         self.supervisor.interrupt(flaw or f"{label}.")
+        if not same_objects:
+            self.planning.drop()
         if flaw != self.view.flaw:
             self.stream.emit(e.PlanFlawed(flaw))
         if self.view.activity in (Activity.WAITING, Activity.ASKING):
             machine.enter(self.stream, Activity.CHECKING)
-
-    def _in_scene(self) -> bool:
-        """Whether the steps to come were planned among the objects that there are now."""
-        return all(step.before.scene is self.stream.project.scene for step in self.planning.remaining)
 
     async def settle(self) -> None:
         """After a run of edits, bring the simulator and the plan up to date."""
@@ -145,7 +146,7 @@ class Controls:
         self._plan(self.planning.request(keep=False), paused=paused)
 
     def _plan(self, request: PlanRequest, prefix: tuple[Step, ...] = (), *, paused: bool = False) -> None:
-        work = lambda: self.supervisor.plan(request, prefix, paused=paused)  # noqa: E731
+        work = partial(self.supervisor.plan, request, prefix, paused=paused)
         self.supervisor.begin(work, "A new plan was asked for.", while_latched=True)
 
     def cancel(self) -> None:
@@ -186,21 +187,19 @@ class Controls:
         self._plan(replace(request, effort=last.effort * MORE_EFFORT, time_limit=last.time_limit * MORE_EFFORT))
 
     def pin(self, pin: Pin) -> None:
-        self._constrain((*(old for old in self.view.settings.pins if old.action != pin.action), pin), None)
+        self._constrain(pins=(*(old for old in self.view.settings.pins if old.action != pin.action), pin))
 
     def ban(self, ban: Ban) -> None:
-        self._constrain(None, (*self.view.settings.bans, ban))
+        self._constrain(bans=(*self.view.settings.bans, ban))
 
     def unpin(self, which: Pin | Ban | None) -> None:
         settings = self.view.settings
-        self._constrain(*(tuple(it for it in old if which not in (None, it)) for old in (settings.pins, settings.bans)))
+        pins, bans = (tuple(it for it in old if which not in (None, it)) for old in (settings.pins, settings.bans))
+        self._constrain(pins=pins, bans=bans)
 
-    def _constrain(self, pins: tuple[Any, ...] | None, bans: tuple[Any, ...] | None) -> None:
+    def _constrain(self, **changes: tuple[Pin | Ban, ...]) -> None:
         self.supervisor.require_rest()
-        settings = self.view.settings
-        self.stream.configure(
-            pins=settings.pins if pins is None else pins, bans=settings.bans if bans is None else bans
-        )
+        self.stream.configure(**changes)
         self.plan()
 
     def step_search(self) -> None:
@@ -223,12 +222,10 @@ class Controls:
 
     def configure(self, **changes: Any) -> None:
         changes = {name: value for name, value in changes.items() if value is not None}
-        if not (isinstance(seed := changes.get("seed", 0), int) and seed >= 0):
-            raise Refused(f"A seed is a whole number from 0, not {seed}.")
-        if not 0 < changes.get("time_limit", 1) <= math.inf:
-            raise Refused("The time limit must be above zero.")
         if changes.get("motion_planner") == "":
             changes["motion_planner"] = None
+        settings = replace(self.view.settings, **changes)
+        check_search(settings.seed, settings.time_limit, settings.motion_planner)
         optimised = self.view.settings.optimise
         self.stream.configure(**changes)
         if self.view.settings.optimise and not optimised:
@@ -269,6 +266,19 @@ class Controls:
         supervisor, offered = self.supervisor, self.view.offer is not None and self.view.offer.index is not None
         supervisor.begin(lambda: supervisor.sense(facts, then_follow=offered), "Sensing again.", while_latched=True)
 
+    async def procedure(self, name: str) -> None:
+        offered = {it.name: it for it in self.view.link.procedures} if self.view.link else {}
+        if name not in offered:
+            raise Refused(f"This robot has no procedure '{name}'; it has: {', '.join(offered) or 'none'}.")
+        self.supervisor.require_rest()
+        if offered[name].moves and self.supervisor.latched:
+            raise Refused("The robot was stopped. Reset first.")
+        if offered[name].moves and self.view.recording and self.view.recording.problem:
+            raise Refused(self.view.recording.problem)
+        self.supervisor.rest(f"The operator started: {offered[name].label}.")
+        self.stream.log(f"Procedure: {offered[name].label}")
+        await asyncio.wrap_future(self.rig.thread.start_procedure(name))
+
     async def inject(self, text: str) -> None:
         try:
             fault = parse_fault(text, replace(self.stream.project, state=self.stream.belief.state))
@@ -306,7 +316,7 @@ class Controls:
         self.supervisor.begin(lambda: self.supervisor.manual(move), "A manual motion was asked for.")
 
     def abort(self) -> None:
-        if self.view.activity is Activity.MOVING:
+        if self.supervisor.moving:
             self.supervisor.halt(Cause.OPERATOR, "The plan was aborted.")
         self.supervisor.interrupt("The plan was aborted.")
         self.planning.drop()

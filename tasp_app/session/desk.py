@@ -3,8 +3,9 @@
 import asyncio
 import contextlib
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -134,14 +135,14 @@ class Desk:
         await self._connect(name, settings, replace(project, state=belief.state, problem=problem))
 
     async def disconnect(self) -> None:
-        if self._rig.busy:
+        if self._supervisor.moving:
             self._supervisor.halt(Cause.OPERATOR, "The connection was closed.")
         self._supervisor.rest("The connection was closed." if self._planning.remaining else "")
         await self._rig.disconnect()
         self._supervisor.release()
 
     async def close(self) -> None:
-        if self._rig.busy:
+        if self._supervisor.moving:
             self._supervisor.halt(Cause.OPERATOR, "The session was closed.")
         self._supervisor.interrupt("The session was closed.")
         await self._rig.disconnect()
@@ -185,7 +186,7 @@ class Desk:
             self._recorder = None
             await in_background(old.close)
         path, loop = default_path(project.name) if self._record is True else self._record, asyncio.get_running_loop()
-        changed: Callable[[], Any] = lambda: loop.call_soon_threadsafe(self._show_recording)  # noqa: E731
+        changed = partial(loop.call_soon_threadsafe, self._show_recording)
         self._recorder = await in_background(lambda: Recorder(path, self._stream.now, changed))
 
     def _show_recording(self) -> None:

@@ -4,6 +4,7 @@ import functools
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 
 from drivers import loading
@@ -12,6 +13,7 @@ from planner.model.diagnostics import Diagnostic, InputError
 from planner.model.facts import Fact
 from planner.model.jitter import jittered
 from planner.model.plan import PlanResult
+from planner.model.planners import MOTION_PLANNERS
 from planner.model.project import Project
 from planner.model.trace import SearchEvent
 from tasp_app.session import trust as trusting
@@ -25,8 +27,10 @@ def bad(what: str, message: str) -> InputError:
     return InputError([Diagnostic(what, 0, message)])
 
 
-def check_search(seed: int, time_limit: float) -> None:
-    if not 0 <= seed <= MOST_SEED:
+def check_search(seed: int, time_limit: float = math.inf, motion_planner: str | None = None) -> None:
+    if motion_planner not in (None, *MOTION_PLANNERS):
+        raise bad("motion planner", f"give one of {', '.join(MOTION_PLANNERS)}, not {motion_planner!r}")
+    if not (isinstance(seed, Integral) and 0 <= seed <= MOST_SEED):
         raise bad("seed", f"give a whole number from 0 to {MOST_SEED}, not {seed}")
     if not 0 < time_limit <= math.inf:
         raise bad("time limit", f"give seconds above 0, not {time_limit}")
@@ -51,7 +55,7 @@ def believe(
     seed: int = 0,
 ) -> Belief:
     """The project's initial belief, with these facts and this goal, and its movables shifted by up to `jitter` m."""
-    check_search(seed, 1)
+    check_search(seed)
     if not 0 <= jitter <= MOST_JITTER:
         raise bad("jitter", f"give metres from 0 to {MOST_JITTER:g}, not {jitter}")
     values: dict[Fact, bool | None] = {}
@@ -76,7 +80,7 @@ def plan(
     """Plan from a belief, by default the project's own. `listen` hears each event of the search."""
     from planner.search import Planner
 
-    check_search(seed, time_limit)
+    check_search(seed, time_limit, motion_planner)
     request = (belief or Belief.initial(project)).request()
     find = functools.partial(loading.load, folder=project.folder, trusted=trusting.is_trusted(project.folder))
     request = replace(request, seed=seed, time_limit=time_limit, motion_planner=motion_planner)

@@ -46,18 +46,21 @@ class Gate:
         cautions = await self._preflight()
         approved = None
         while approved is None:
-            offer = self._offer(index, step, tuple(phases), cautions)
+            singly = self._stream.view.settings.level is Level.PHASE
+            offer = self._offer(index, step, tuple(phases[:1] if singly else phases), cautions)
             self._basis = self._stream.belief.state
             if covered := self._covered(offer):
                 self._stream.emit(e.Offered(covered))
                 self._stream.emit(e.Approved(covered.id, standing=True))
             approved = covered or await self._decide(offer)
-        self._approved, self._unspent = approved, list(phases)
+        self._approved, self._unspent = approved, list(approved.phases)
         if approved.then or Phase.HEAD in phases:
             self._run, self._surprises = approved, self._senses.surprises
-        await self._senses.look(fact for fact, _ in approved.facts)
         await self._preflight()
-        if reason := self._broken(approved, self._stream.belief.state):
+        corrected = await self._senses.look(() if index is None else self._senses.bearing_on(step))
+        news = [fact for fact, _ in corrected if fact.predicate in self._stream.project.observers]
+        reason = self._broken(approved, self._stream.belief.state)
+        if reason := reason or (f"{self._senses.describe(news)}, which was not known." if news else ""):
             self.void(reason)
             raise Void(reason)
         return approved
@@ -73,7 +76,7 @@ class Gate:
         stream, approved = self._stream, self._approved
         if approved is None or not self.covers(step, phase):
             raise Setback(f"The {phase} of {step.action} has no approval.")
-        if reason := self._unfit(approved):
+        if reason := self._reconnected(approved):
             raise Setback(reason)
         del self._unspent[: self._unspent.index(phase) + 1]
         machine.enter(stream, Activity.MOVING)
@@ -220,10 +223,14 @@ class Gate:
         return replace(offer, then=run.then[1:], speed=min(run.speed, offer.speed))
 
     def _unfit(self, offer: Offer) -> str:
-        """Why nothing may move under this offer, whatever the scene."""
+        """Why this offer cannot be approved, whatever the scene."""
         view = self._stream.view
         if view.recording and view.recording.problem:
             return f"{view.recording.problem} Nothing is approved until it can."
+        return self._reconnected(offer)
+
+    def _reconnected(self, offer: Offer) -> str:
+        view = self._stream.view
         if view.link is None or not view.link.connected or view.link.id != offer.connection:
             return "The connection to the robot has changed."
         return ""

@@ -1,6 +1,7 @@
 """The session's end of a connection to a robot: it turns the driver thread's reports into events."""
 
 import asyncio
+import contextlib
 import itertools
 import math
 from collections.abc import Callable, Mapping
@@ -20,7 +21,7 @@ from tasp_app.session.background import in_background
 from tasp_app.session.setbacks import Refused, Setback
 from tasp_app.session.signals import Gauges
 from tasp_app.session.stream import Stream
-from tasp_app.session.values import Cause, Check, Link, Outcome, Signals
+from tasp_app.session.values import Cause, Check, Link, Outcome, Procedure, Signals
 
 T = TypeVar("T")
 
@@ -98,7 +99,7 @@ class Rig:
     @property
     def simulated(self) -> bool:
         """Whether this is the bundled simulator, whose true world can be read and set."""
-        return hasattr(self.driver, "rearrange") and self._thread is not None
+        return self.driver is not None and not self.driver.real and hasattr(self.driver, "rearrange")
 
     def stop(self) -> None:
         if thread := self._thread:
@@ -159,9 +160,16 @@ class Rig:
         return tuple(Check(it.name, it.passed, it.detail) for it in checks)
 
     async def poll(self) -> None:
-        """Read a real robot's own lines, such as who holds its lease."""
-        if self.driver and self.driver.real and (link := self._stream.view.link) and link.connected:
+        """Keep a real robot's preflight list current, and its own lines, such as who holds its lease."""
+        link = self._stream.view.link
+        if not (self.driver and self.driver.real and link and link.connected):
+            return
+        with contextlib.suppress(DriverError, Setback):  # a lost link is reported with the measurements
             self.gauges.status = tuple((it.name, it.detail) for it in await self.call(lambda it: it.preflight()))
+            checks = await self.preflight()
+            changed = [(it.name, it.passed) for it in checks] != [(it.name, it.passed) for it in link.preflight]
+            if changed and link is self._stream.view.link:
+                self._stream.emit(e.LinkChanged(replace(link, preflight=checks)))
 
     async def measure(self) -> Measurement:
         """A sound measurement, or else a setback."""
@@ -200,11 +208,13 @@ class Rig:
         return self._result
 
     def _linked(self, name: str, simulated: bool, connected: bool, *checks: Check) -> None:
-        self._stream.emit(e.LinkChanged(Link(next(self._ids), name, simulated, connected, checks)))
+        offered = self.driver.procedures if self.driver and connected else ()
+        procedures = tuple(Procedure(it.name, it.label, it.moves) for it in offered)
+        self._stream.emit(e.LinkChanged(Link(next(self._ids), name, simulated, connected, checks, procedures)))
 
     def _unlinked(self) -> None:
         if (link := self._stream.view.link) and link.connected:
-            self._stream.emit(e.LinkChanged(replace(link, connected=False, preflight=())))
+            self._stream.emit(e.LinkChanged(replace(link, connected=False, preflight=(), procedures=())))
 
     def take(self, driver: Driver, report: jobs.Report, segment: Segment | None) -> None:
         if driver is not self.driver:

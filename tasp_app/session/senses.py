@@ -43,6 +43,23 @@ class Senses:
         scene = self._stream.belief.state.scene
         return name in self._seen or name not in scene or scene[name].fixed
 
+    def bearing_on(self, step: Step | None) -> frozenset[Fact]:
+        """The facts that say whether a step may start, and whether it is still wanted."""
+        logic = self._stream.logic
+        facts = logic.reads(self._stream.belief.goal)
+        return facts | logic.reads(step.action) | logic.touches(step.action) if step else facts
+
+    def achieved_early(self, step: Step, expected: frozenset[Fact]) -> str:
+        """Which of a step's effects hold already, though not among the `expected` facts. Being near is no such news."""
+        project, belief = self._stream.project, self._stream.belief
+        early = [
+            fact
+            for fact, value in step.effects
+            if belief.known(fact).value == value != (fact in expected)
+            and not isinstance(project.spatial.get(fact.predicate), Near)
+        ]
+        return f"{self.describe(early)} already" if early else ""
+
     async def look(self, facts: Iterable[Fact] = ()) -> list[Literal]:
         """Measure, and read the observers of these facts. Gives the known facts that this has corrected."""
         facts, before = sorted(facts), self._stream.belief

@@ -299,6 +299,10 @@ class Session:
         """Stop the robot, and let go of it."""
         self._loop.post(self._controls.desk.disconnect)
 
+    def procedure(self, name: str) -> None:
+        """Start one of `View.link.procedures`. This call is its approval, and Stop cancels it."""
+        self._loop.post(lambda: self._controls.procedure(name), motion=True)
+
     def inject(self, fault: str) -> None:
         """Give the simulator a fault, written as for `--fault`."""
         self._loop.post(lambda: self._controls.inject(fault))

@@ -18,7 +18,7 @@ from tasp_app.session.rig import setback_of
 from tasp_app.session.senses import Senses
 from tasp_app.session.setbacks import Setback, Void
 from tasp_app.session.stream import Stream
-from tasp_app.session.values import Attempt, Level, Outcome, StepStatus
+from tasp_app.session.values import Attempt, Outcome, StepStatus
 
 ENVELOPE = (0.01, 0.1)
 """Metres and radians by which the measured hand may miss an envelope."""
@@ -105,8 +105,6 @@ class Stepping:
     async def _approve(self, index: int, step: Step, first: Phase) -> Step:
         """Gives the step that was approved, which may have a shorter head."""
         phases = [phase for phase in list(Phase)[list(Phase).index(first) :] if step.motions(phase)]
-        if self._stream.view.settings.level is Level.PHASE:
-            phases = phases[:1]
         if not phases:
             return step
         approved = await self._gate.obtain(index, step, phases)
@@ -126,10 +124,12 @@ class Stepping:
         """Nothing is waited for between the last reading and the policy's start."""
         senses, surprises = self._senses, None
         while surprises != senses.surprises:  # an answer takes time, so what can be sensed is sensed again after one
-            await senses.look(self._stream.logic.reads(step.action))
+            await senses.look(senses.bearing_on(step))
             surprises = senses.surprises
             if lacking := await senses.establish(step.action):
                 raise Setback(f"{step.action} did not start: {lacking}.")
+        if early := senses.achieved_early(step, self._stream.view.steps[self._planning.first].true_before):
+            raise Setback(f"{step.action} did not start: {early}.")
         standing = [name for name in step.before.scene if step.before.carrier(name) is None]
         if moved := object_drift(step.before, self._stream.belief.state, NOISE, standing):
             raise Setback(f"{step.action} did not start: {moved}.")

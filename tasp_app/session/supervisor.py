@@ -46,10 +46,14 @@ class Supervisor:
     def latched(self) -> bool:
         return self._latch is not None
 
+    @property
+    def moving(self) -> bool:
+        return self._rig.busy or self._stream.view.activity is Activity.MOVING
+
     # Starting and ending work
 
     def require_rest(self) -> None:
-        if self._rig.busy or self._stream.view.activity is Activity.MOVING:
+        if self.moving:
             raise Refused("The robot is moving. Stop it, or wait for the step to end.")
 
     def require_trust(self) -> None:
@@ -227,12 +231,12 @@ class Supervisor:
         """Sense, and replan until the next step fits what is there. False once the goal is seen to hold."""
         stream, planning, slack = self._stream, self._planning, NOISE if fresh else FITTED
         for _ in range(MOST_REPLANS):
-            before, step = stream.belief, next(iter(planning.remaining), None)
-            await self.senses.look(self._relevant(step))
+            step = next(iter(planning.remaining), None)
+            await self.senses.look(self.senses.bearing_on(step))
             if await self._goal_seen(certain=step is None):
                 return False
             refusal = await self._refusal(step) if step else ""
-            surprise = refusal or self._surprise(step, before.true, fresh)
+            surprise = refusal or self._surprise(step)
             if step and not surprise and not drift(step.before, stream.belief.state, slack):
                 self._require_capabilities(planning.remaining)
                 return True
@@ -243,13 +247,8 @@ class Supervisor:
             result = await planning.search(planning.request(keep=True, actions=actions))
             if result.plan is None:
                 raise Setback(f"{surprise} {result.explanation}".strip())
-            fresh, slack = True, NOISE
+            slack = NOISE
         raise Setback(f"The scene has changed {MOST_REPLANS} times while the next step was being planned.")
-
-    def _relevant(self, step: Step | None) -> frozenset[Fact]:
-        logic = self._stream.logic
-        facts = logic.reads(self._stream.belief.goal)
-        return facts | logic.reads(step.action) | logic.touches(step.action) if step else facts
 
     async def _goal_seen(self, *, certain: bool) -> bool:
         """The operator is asked about the goal only if it seems to hold, or if `certain`ly no step is left."""
@@ -269,18 +268,17 @@ class Supervisor:
             raise Setback(why)  # a new plan would only assume the same again
         return why
 
-    def _surprise(self, step: Step | None, true_before: frozenset[Fact], fresh: bool) -> str:
+    def _surprise(self, step: Step | None) -> str:
         """How the world differs from what the plan counts on, in more than millimetres."""
         belief, logic = self._stream.belief, self._stream.logic
         if step is None:
             unmet = logic.unmet(belief.goal, belief.true, belief.unknown)
             return f"The goal does not hold: {self.senses.describe(fact for fact, _ in unmet)}."
-        if (not fresh or belief.true != true_before) and (flaw := self._planning.flaw()):
+        expected = self._stream.view.steps[self._planning.first].true_before
+        if belief.true != expected and (flaw := self._planning.flaw()):
             return flaw
-        if early := [
-            it.fact for it in step.effects if (it.fact in belief.true) == it.value != (it.fact in true_before)
-        ]:
-            return f"Before {step.action}, {self.senses.describe(early)} already."
+        if early := self.senses.achieved_early(step, expected):
+            return f"Before {step.action}, {early}."
         moved = drift(step.before, belief.state, SURPRISE, step.objects)
         return moved and f"Before {step.action}, {moved}."
 

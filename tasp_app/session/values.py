@@ -176,6 +176,15 @@ class Check:
 
 
 @dataclass(frozen=True)
+class Procedure:
+    """Something that a robot does at the operator's word and that is no step of a plan, such as standing up."""
+
+    name: str
+    label: str
+    moves: bool
+
+
+@dataclass(frozen=True)
 class Link:
     """A connection to a driver. Its `id` is new each time."""
 
@@ -184,6 +193,7 @@ class Link:
     simulated: bool
     connected: bool
     preflight: tuple[Check, ...] = ()
+    procedures: tuple[Procedure, ...] = ()
 
 
 @dataclass(frozen=True)

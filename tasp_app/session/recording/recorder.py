@@ -80,7 +80,7 @@ class Spool:
 class Recorder:
     """`changed` is called on the recorder's thread when `problem` changes. `now` is the session's time."""
 
-    def __init__(self, path: Path, now: float, changed: Callable[[], None]) -> None:
+    def __init__(self, path: Path, now: float, changed: Callable[[], object]) -> None:
         self.path = path
         self.problem = ""
         self._changed = changed

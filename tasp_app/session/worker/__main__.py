@@ -26,7 +26,7 @@ class Server:
 
     def serve(self) -> None:
         threading.Thread(target=self._read, daemon=True).start()
-        warm_up(lambda: self._send(wire.STARTUP, wire.Compiling()))
+        warm_up(lambda: self._send(wire.STARTUP, wire.Compiling()), chance=True)
         self._send(wire.STARTUP, wire.Returned())
         while True:
             number, data = self._inbox.get()
