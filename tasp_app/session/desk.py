@@ -71,6 +71,8 @@ class Desk:
         if self._on_disk is None or project.folder != self._on_disk.folder:
             self._stream.configure(pins=(), bans=(), breakpoints=frozenset())
             await self._record_anew(project)
+        elif self._recorder is None:
+            await self._record_anew(project)
         self._wanted, self._on_disk, self._stamps = None, project, _stamps(project)
         self._history = History(Draft(project, belief or Belief.initial(project)))
         self._start_over(hashes)
@@ -80,6 +82,27 @@ class Desk:
 
     async def reload(self) -> bool:
         return await self.open(self._wanted or self._stream.project.folder, None, SIMULATOR)
+
+    async def start_again(self) -> None:
+        self._supervisor.require_rest()
+        link = self._stream.view.link
+        if link is None or not link.connected or self._supervisor.latched:
+            raise Refused("Connect the robot first, and reset it if it was stopped.")
+        self._supervisor.rest("The run was started again.")
+        await self._record_anew(self._stream.project)
+        if self._rig.simulated:
+            await self.connect(link.driver, {})
+            return
+        self._start_over(self._stream.view.hashes)
+        self._stream.emit(e.LinkChanged(link))
+        self._supervisor.rest()
+
+    async def record_next(self, record: Path | bool) -> None:
+        self._supervisor.require_rest()
+        await self.disconnect()
+        recorder, self._recorder, self._record = self._recorder, None, record
+        if recorder:
+            await in_background(recorder.close)
 
     async def trust(self) -> None:
         trust.trust(find_project(self._wanted) if self._wanted else self._stream.project.folder)

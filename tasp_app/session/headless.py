@@ -1,5 +1,6 @@
 """One run from plan to goal, with no window. It works a `Session` through the same calls as the console does."""
 
+import contextlib
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
@@ -88,12 +89,14 @@ def run(
     open_loop: bool = False,
     record: str | Path | bool = True,
     listen: Callable[[e.Event], None] | None = None,
+    warm: Session | None = None,
 ) -> Report:
     """Plan and execute. In the simulator, the same arguments give the same run. Bad ones raise `InputError`.
 
     `approve_all` approves steps, never facts, and after a skill that failed senses again and replans. It does not go
     on after a guard's trip or a lost link. It, `faults` and `open_loop` are for the simulator alone. `open_loop`
     checks only envelopes, and never recovers. Ctrl-C stops the robot, and the run is reported as halted.
+    `warm` is a session to use and leave open, which saves starting a planner; make it with the same `open_loop`.
     """
     faults = tuple(faults)
     check_search(seed, time_limit)
@@ -110,10 +113,14 @@ def run(
     except ValueError as error:
         raise bad("fault", str(error)) from None
 
-    with Session(realtime=not simulated, record=record, open_loop=open_loop) as session:
+    with contextlib.ExitStack() as ending:
+        session = warm or ending.enter_context(Session(realtime=not simulated, record=False, open_loop=open_loop))
+        session.record_next(record)
         pilot = _Pilot(session, operator, approve_all, recovers=not open_loop, late_faults=late)
         for listener in filter(None, (pilot.hear, listen)):
             session.listen(listener)
+            if warm:
+                ending.callback(session.unlisten, listener)
         try:
             session.configure(seed=seed, time_limit=time_limit)
             session.open(project, belief=belief, driver=SIMULATOR if simulated and not settings else None)

@@ -50,6 +50,10 @@ class Session:
         """Hear every later event, in order, on the session's thread. A listener must return quickly."""
         self._loop.post(lambda: self._controls.stream.listeners.append(listener))
 
+    def unlisten(self, listener: Callable[[Event], None]) -> None:
+        """Stop a listener that `listen` was given."""
+        self._loop.post(lambda: self._controls.stream.listeners.remove(listener))
+
     def wait(self, until: Callable[[View], Any], timeout: float | None = None) -> View:
         """Block until the earlier calls have been taken up and `until` is true of the view, and give that view."""
         return self._loop.wait(until, timeout)
@@ -72,6 +76,14 @@ class Session:
     def reload(self) -> None:
         """Open the project's files again. This happens by itself when they change, if nothing would be lost."""
         self._loop.post(self._controls.reload)
+
+    def start_again(self) -> None:
+        """The scene has been put back: believe the project as edited again, in a new recording. The link stays."""
+        self._loop.post(self._controls.desk.start_again)
+
+    def record_next(self, record: str | Path | bool) -> None:
+        """Disconnect and end the recording. The project that is opened next is recorded as `record` says."""
+        self._loop.post(lambda: self._controls.desk.record_next(record if isinstance(record, bool) else Path(record)))
 
     def trust(self) -> None:
         """Let this folder's code and commands run, now and from now on."""
