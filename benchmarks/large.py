@@ -42,11 +42,12 @@ def long_plan(folder: Path, steps: int) -> Path:
     folder, names = _copy("clutter", folder), [f"cube{i}" for i in range(steps // 2)]
     _edit(folder / "project.yaml", r"\n  target:.*?\n+predicates:", "\n\npredicates:")
     cube = "movable: true, grasps: [top], shapes: [{box: [0.03, 0.03, 0.04]}]"
+    spots = [(0.46 + 0.08 * (i % 3)) * np.exp(-1j * (0.2 + 0.19 * (i // 3))) for i in range(len(names))]
     cubes = [
-        f"  {name}: {{{cube}, xyz: [{0.1 + 0.1 * (i % 5):.2f}, {-0.25 - 0.09 * (i // 5):.2f}, 0.02]}}"
-        for i, name in enumerate(names)
+        f"  {name}: {{{cube}, xyz: [{spot.real:.3f}, {spot.imag:.3f}, 0.02]}}"
+        for name, spot in zip(names, spots, strict=True)
     ]
-    _add_to_scene(folder, ["  mat: {xyz: [0.35, 0.42, 0], surface: {size: [0.6, 0.55]}}", *cubes])
+    _add_to_scene(folder, ["  mat: {xyz: [0.42, 0.3, 0], surface: {size: [0.45, 0.5]}}", *cubes])
     goal = " ".join(f"(on {name} mat)" for name in names)
     objects = f"{' '.join(names)} - item table mat - support"
     (folder / "problem.pddl").write_text(
@@ -79,7 +80,11 @@ def big_map(folder: Path, metres: int) -> Path:
     Image.fromarray(np.where(occupied, 0, 254).astype(np.uint8)).save(folder / "rooms.pgm")
     (folder / "rooms.yaml").write_text("image: rooms.pgm\nresolution: 0.05\norigin: [0, 0, 0]\n")
     project, far = folder / "project.yaml", metres - 1.5
-    _edit(project, r"start: \[[^\]]*\]\n    bounds: [^\n]*", f"start: [2, 2, 0]\n    bounds: {{x: [0, {metres}], y: [0, {metres}]}}")
+    _edit(
+        project,
+        r"start: \[[^\]]*\]\n    bounds: [^\n]*",
+        f"start: [2, 2, 0]\n    bounds: {{x: [0, {metres}], y: [0, {metres}]}}",
+    )
     floor = f"{{box: [{metres}, {metres}, 0.1], xyz: [{metres / 2}, {metres / 2}, -0.05]}}"
     shapes = f"\n  floor:\n    shapes: [{floor}]\n  walls:\n    shapes: [{{map: rooms.yaml}}]\n  #"
     _edit(project, r"\n  floor:\n.*?\n  #", shapes)

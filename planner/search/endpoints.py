@@ -1,12 +1,10 @@
 """Choosing where a step starts and ends: a batch of samples, rejected cheaply, hand before arm."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from planner.model.facts import Action
-from planner.model.plan import Choice, Step
+from planner.model.plan import Choice
 from planner.model.pose import Array, Pose, invert, separation
 from planner.model.state import WorldState
 from planner.model.trace import Verdict
@@ -14,49 +12,15 @@ from planner.search.context import Context
 from planner.search.job import Job
 from planner.search.legs import Leg, settled, unfold
 from planner.search.sampling import Outlook, Starts, in_envelope, in_stance, sample_stances, sample_starts, to_world
+from planner.search.stages import Endpoint, Stage
 from planner.search.staging import check_stances, place_base, stage_arms, stowed, walk_alone
-from planner.search.sweeps import check_corridor, check_pushed
+from planner.search.sweeps import check_legs
 from planner.search.tally import Rows, Tally
 
 BATCH = 64
 """Samples whose hand is checked."""
 SOLVED = 16
 """Of those, the most promising, for which the arm is solved."""
-
-
-class Stage(NamedTuple):
-    """The steps whose endpoints are chosen together: a skill, and the walk that leads to it. Either may be missing."""
-
-    first: int
-    """The number of its first step in the plan."""
-    walk: Action | None
-    work: Action | None
-
-    @property
-    def actions(self) -> tuple[Action, ...]:
-        return tuple(action for action in (self.walk, self.work) if action)
-
-    @property
-    def main(self) -> Action:
-        return self.actions[-1]
-
-
-@dataclass(eq=False)
-class Endpoint:
-    """A stage with all of its values chosen. Its free motions come later."""
-
-    stage: Stage
-    before: WorldState
-    after: WorldState
-    arrived: WorldState
-    """After the walk, with the arms stowed; with no walk, `before`."""
-    staged: tuple[tuple[str, Array], ...] = ()
-    """Other arms that move first, each with the configuration that it goes to."""
-    job: Job | None = None
-    legs: list[Leg] = field(default_factory=list)
-    choice: Choice | None = None
-    steps: tuple[Step, ...] = ()
-    """Set once its motions are planned."""
 
 
 class Effort(NamedTuple):
@@ -235,26 +199,11 @@ class Trial:
         return paths
 
     def _check_in_full(self, row: int, path: Array) -> tuple[list[Leg], WorldState, Choice] | None:
-        """Each leg with what is then really held, and both ends with the margin of free motion."""
         job, tally, context, rows = self.job, self.tally, self.context, np.array([row])
         choice = self._choice(row)
         if (unfolded := unfold(job, job.state, path, choice.thickness)) is None:
             tally.reject(rows, Verdict.PATH_OUT_OF_REACH)
             return None
         legs, after = unfolded
-        checks = [(leg.space(context.workspace), leg.path) for leg in legs if leg.joints]
-        for state in (job.state.at(path[0]), after):
-            checks.append((context.free_space(state, self.robot.arms[job.arm].joints), state.q[None]))
-        for space, checked in checks:
-            if hit := space.certify(checked):
-                q = np.concatenate([hit.q[None], checked])[None]
-                tally.collide(rows, space.contacts(q), Verdict.ROBOT_HITS, self.robot.tool_pose(job.arm, q), q)
-                if tally.clean[row]:  # Too close for the proof, though not quite a hit.
-                    tally.reject(rows, Verdict.ROBOT_HITS)
-                    tally.bodies[row] = [context.workspace.bodies.index(name) for name in (hit.first, hit.second)]
-        for leg in legs:
-            if leg.pushed and tally.clean[row]:
-                check_pushed(context, job, leg, tally, rows)
-        if job.skill.policy.kind.black_box and not job.volume:
-            check_corridor(context, job, self.tracks[rows, job.first : job.last + 1], tally, rows)
+        check_legs(context, job, legs, after, tally, row)
         return (legs, after, choice) if tally.clean[row] else None

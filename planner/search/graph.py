@@ -23,7 +23,8 @@ DOUBT = 1.3
 ATTEMPTS = 2000
 """Batches and paths in all, for each unit of effort."""
 EXPANSIONS = 200_000
-"""For one symbolic search, for each unit of effort."""
+POLICY_EXPANSIONS = 5000
+"""For one symbolic search, and for one policy, for each unit of effort."""
 
 
 class Situation(NamedTuple):
@@ -131,14 +132,14 @@ class Graph:
         context, (_, true, unknown, since, _) = self.context, self.start
         task = taught(self.task, lessons, since, self.movers) if lessons else self.task
         node = self.nodes[frozenset(lessons)] = Node(-1, lessons, task, causes=causes)
-        goal, budget = context.request.goal, EXPANSIONS * context.request.effort
+        goal, effort = context.request.goal, context.request.effort
         if context.project.domain.has_chance:
-            policy = task.policy(true, unknown, goal, cancelled=context.should_stop)
+            policy = task.policy(true, unknown, goal, budget=POLICY_EXPANSIONS * effort, cancelled=context.should_stop)
             if actions := _likeliest(policy.root):
                 node.actions = actions
                 if task.logic.first_flaw(actions, true, unknown, goal) is None:
                     return node
-        result = task.search(true, unknown, goal, budget=budget, cancelled=context.should_stop)
+        result = task.search(true, unknown, goal, budget=EXPANSIONS * effort, cancelled=context.should_stop)
         context.check()
         node.status, node.actions, node.outcomes = result.status, result.actions, dict(enumerate(result.outcomes))
         return node

@@ -1,17 +1,11 @@
-"""Reusing an earlier plan."""
+"""Whether an earlier plan's order of steps still serves."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-
-import numpy as np
 
 from planner.model.plan import Step
 from planner.model.pose import separation
 from planner.model.request import PlanRequest
 from planner.model.state import WorldState
-from planner.search.context import Context
-from planner.search.endpoints import Endpoint
-from planner.search.refinement import Memory, stages_of
 from planner.symbolic import Logic
 
 SHIFT = 0.03
@@ -47,36 +41,3 @@ def has_idle_step(logic: Logic, steps: Sequence[Step], request: PlanRequest) -> 
             return True
         true = logic.apply(step.action, true)
     return False
-
-
-def recall(context: Context, memory: Memory, start: WorldState) -> None:
-    """Offer an earlier plan's choices to the search. If nothing has moved, offer its steps whole."""
-    request = context.request
-    steps = request.keep.steps if request.keep else ()
-    memory.remember(steps)
-    if not steps or not _same(steps[0].before, start) or request.motion_planner:
-        return
-    constrained = {pin.action for pin in request.pins} | {ban.action for ban in request.bans}
-    for stage in stages_of(context.project, [step.action for step in steps]):
-        if not constrained.isdisjoint(stage.actions):
-            break
-        own = steps[stage.first : stage.first + len(stage.actions)]
-        own = (replace(own[0], before=start), *own[1:])
-        endpoint = Endpoint(stage, start, own[-1].after, own[0].after, choice=own[-1].choice, steps=own)
-        memory.endpoints[stage.actions, start] = endpoint
-        start = endpoint.after
-
-
-def _same(first: WorldState, second: WorldState) -> bool:
-    return (
-        first.scene is second.scene
-        and np.array_equal(first.q, second.q)
-        and all(
-            (old := first.placements[name]) is new
-            or (
-                (old.parent, old.joint) == (new.parent, new.joint)
-                and np.array_equal(old.parent_tform_object, new.parent_tform_object)
-            )
-            for name, new in second.placements.items()
-        )
-    )

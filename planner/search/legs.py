@@ -38,6 +38,13 @@ class Leg:
     pushed: tuple[str, Array] | None = None
     supports: Pairs = frozenset()
     """A load and what it rests on. They may touch, but are checked all the same, to within `SETTLE`."""
+    trajectory: Trajectory | None = None
+    """Set where an earlier plan has timed it already; `path` is then its samples."""
+
+    @staticmethod
+    def of(motion: Motion, phase: Phase, job: Job) -> "Leg":
+        track, details = motion.trajectory, (motion.grip, motion.force, motion.pushed, supports_of(job))
+        return Leg(phase, motion.start, track.joints, track.positions, job.touch, job.arm, None, *details, track)
 
     def space(self, workspace: Workspace) -> Space:
         """Where a door is pushed, the space leaves it out."""
@@ -50,7 +57,9 @@ class Leg:
     def timed(self, workspace: Workspace) -> Motion | None:
         """The certified motion; None if the path hits something between its samples."""
         trajectory: Trajectory | None
-        if self.joints:
+        if self.trajectory and self.trajectory.positions is self.path:
+            trajectory = self.trajectory
+        elif self.joints:
             trajectory = self.space(workspace).timed(self.path, durations=self.durations)
         else:
             trajectory = Trajectory((), np.array([0, GRIP_SECONDS]), self.path, np.zeros_like(self.path))

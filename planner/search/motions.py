@@ -13,9 +13,9 @@ from planner.model.robot import JointKind
 from planner.model.state import WorldState
 from planner.motion import Collision, Space
 from planner.search.context import Context
-from planner.search.endpoints import Endpoint
 from planner.search.job import Job, owner
 from planner.search.legs import Leg
+from planner.search.stages import Endpoint
 from planner.search.staging import at_home, place_base
 
 BUDGET = 2000
@@ -149,7 +149,7 @@ class _Route:
             end_envelope=ends,
             volume=job.volume,
             objects=job.objects,
-            choice=endpoint.choice,
+            choice=endpoint.choice and replace(endpoint.choice, q=start + turns),
         )
 
     def _timed(self, leg: Leg) -> Motion:

@@ -21,14 +21,15 @@ from planner.motion import Workspace
 from planner.search import touch_ups
 from planner.search.chance import with_branches
 from planner.search.context import Context, Interrupted
-from planner.search.endpoints import Effort, Stage, find_endpoint
+from planner.search.endpoints import Effort, find_endpoint
 from planner.search.escape import escape
 from planner.search.explanations import blamed, describe, offer, telling
 from planner.search.graph import TOP_LEVEL, Graph, Situation, Solution
 from planner.search.job import changed_by, walks
-from planner.search.keeping import has_idle_step, recall, still_clears, still_valid
+from planner.search.keeping import has_idle_step, still_clears, still_valid
 from planner.search.refinement import Memory
 from planner.search.sampling import LoadFunction
+from planner.search.stages import Stage
 from planner.symbolic import Status as SymbolicStatus
 from planner.symbolic import Task, ground
 
@@ -96,7 +97,7 @@ class Planner:
             return start
         prelude, state = start
         memory = Memory()
-        recall(context, memory, state)
+        memory.recall(request.keep.steps if request.keep else ())
 
         def graph_from(situation: Situation) -> Graph:
             return Graph(context, self._task, self._movers, memory, situation)

@@ -10,19 +10,22 @@ import numpy as np
 from planner.model.facts import Action
 from planner.model.plan import BASE, Choice, Motion, Step
 from planner.model.pose import IDENTITY, Pose
-from planner.model.project import Project
 from planner.model.skill import Resting
 from planner.model.state import WorldState
 from planner.model.trace import Attempted, Backjumped, Samples, Verdict, Work
 from planner.search.context import Context
-from planner.search.endpoints import BATCH, Effort, Endpoint, Stage, find_endpoint
-from planner.search.job import Job, ancestors, changed_by, owner, walks
+from planner.search.endpoints import BATCH, Effort, find_endpoint
+from planner.search.job import Job, ancestors, changed_by, owner
 from planner.search.motions import NoPath, connect
+from planner.search.reuse import reused
 from planner.search.sampling import Outlook
+from planner.search.stages import Endpoint, Stage, stages_of
 from planner.search.tally import Blockers
 
 BATCHES = 3
 """Batches of samples that a stage gets before it fails, at the first level of effort."""
+REMEMBERED = 8
+"""Motions of one action that are tried again before a new one is planned."""
 JUMPS = 4
 """Times that one stage's failure may send the search back, at the first level of effort."""
 
@@ -61,23 +64,18 @@ class Memory:
     hints: dict[Action, tuple[Choice, ...]] = field(default_factory=dict)
     motions: dict[Action, tuple[Motion, ...]] = field(default_factory=dict)
 
+    kept: dict[Action, Step] = field(default_factory=dict)
+    """The steps of an earlier plan, each until it is blamed for a failure."""
+
+    def recall(self, steps: Sequence[Step]) -> None:
+        self.remember(steps)
+        self.kept = {step.action: step for step in reversed(steps)}
+
     def remember(self, steps: Sequence[Step]) -> None:
         for step in reversed(steps):
-            self.motions[step.action] = step.head + step.policy
+            self.motions[step.action] = (step.head + step.policy + self.motions.get(step.action, ()))[:REMEMBERED]
             if step.choice:
                 self.hints[step.action] = (step.choice,)
-
-
-def stages_of(project: Project, actions: Sequence[Action]) -> list[Stage]:
-    stages: list[Stage] = []
-    for index, action in enumerate(actions):
-        if walks(project.skills[action.skill]):
-            stages.append(Stage(index, action, None))
-        elif stages and stages[-1].work is None:
-            stages[-1] = stages[-1]._replace(work=action)
-        else:
-            stages.append(Stage(index, None, action))
-    return stages
 
 
 class Refinement:
@@ -108,6 +106,7 @@ class Refinement:
             self.spent[back].append(guilty.choice.frame_tform_start if guilty.choice else IDENTITY)
             self.memory.endpoints.pop((guilty.stage.actions, guilty.before), None)
             self.memory.hints.pop(guilty.stage.main, None)
+            self.memory.kept.pop(guilty.stage.main, None)
             del self.chosen[back:]
 
     def _choose_endpoints(self) -> Failure | None:
@@ -128,6 +127,8 @@ class Refinement:
         if stage.work and (fault := Job(context.project, stage.work, before).fault()):
             failure.fault = fault
             return failure
+        if (step := self.memory.kept.get(stage.main)) and (endpoint := reused(context, stage, before, step)):
+            return endpoint
         outlook, hints = self._outlook(at), self.memory.hints.get(stage.main)
         near_misses: list[Choice] = []
         spent, batches = tuple(self.spent[at]), BATCHES * max(self.level // (1 + self.jumps[at]), 1)
@@ -184,6 +185,7 @@ class Refinement:
                 self.memory.remember(found)
                 for step in found:
                     self._report(stage, step.action, Work.MOTION, True, step.before, step.arm, None, started)
+                    started = time.perf_counter()
                     context.attempts += 1
             q = endpoint.steps[-1].after.q
         return None

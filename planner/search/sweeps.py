@@ -1,8 +1,11 @@
-"""What a policy sweeps besides the robot's own path: a door that it pushes, and a black box's room to stray."""
+"""The last checks of one candidate: all that it sweeps, with what is really held at each moment."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from planner.model.pose import Pose
+from planner.model.plan import Phase
+from planner.model.pose import Array
 from planner.model.shapes import Geom
 from planner.model.state import WorldState
 from planner.model.trace import Verdict
@@ -16,7 +19,28 @@ def _in_world(state: WorldState, name: str) -> list[Geom]:
     return [Geom(geom.shape, state.pose(name) @ geom.body_tform_geom) for geom in state.scene[name].geoms]
 
 
-def check_pushed(context: Context, job: Job, leg: Leg, tally: Tally, rows: Rows) -> None:
+def check_legs(context: Context, job: Job, legs: Sequence[Leg], after: WorldState, tally: Tally, row: int) -> None:
+    """Each leg is proved free, and both ends keep the margin of free motion."""
+    robot, rows = after.robot, np.array([row])
+    checks = [(leg.space(context.workspace), leg.path) for leg in legs if leg.joints]
+    for state in (job.state.at(legs[0].path[0]) if legs else after, after):
+        checks.append((context.free_space(state, robot.arms[job.arm].joints), state.q[None]))
+    for space, path in checks:
+        if hit := space.certify(path):
+            q = np.concatenate([hit.q[None], path])[None]
+            tally.collide(rows, space.contacts(q), Verdict.ROBOT_HITS, robot.tool_pose(job.arm, q), q)
+            if tally.clean[row]:  # Too close for the proof, though not quite a hit.
+                tally.reject(rows, Verdict.ROBOT_HITS)
+                tally.bodies[row] = [context.workspace.bodies.index(name) for name in (hit.first, hit.second)]
+    for leg in legs:
+        if leg.pushed and tally.clean[row]:
+            _check_pushed(context, job, leg, tally, rows)
+    if job.skill.policy.kind.black_box and not job.volume:
+        path = np.concatenate([after.q[None], *(leg.path for leg in legs if leg.phase is Phase.POLICY)])
+        _check_corridor(context, job, path[min(1, len(path) - 1) :], tally, rows)
+
+
+def _check_pushed(context: Context, job: Job, leg: Leg, tally: Tally, rows: Rows) -> None:
     """The pushed object must clear the robot at each sample, and hit nothing new on its way."""
     if leg.pushed is None:
         return
@@ -35,11 +59,11 @@ def check_pushed(context: Context, job: Job, leg: Leg, tally: Tally, rows: Rows)
     tally.block(rows, workspace.overlapping(leg.start, swept, its_own | its_frame))
 
 
-def check_corridor(context: Context, job: Job, track: Pose, tally: Tally, rows: Rows) -> None:
+def _check_corridor(context: Context, job: Job, path: Array, tally: Tally, rows: Rows) -> None:
     """Nothing loose may stand where a black box that declares no volume is allowed to take the hand."""
     state = job.state
     loose = {name for name, thing in state.scene.items() if thing.movable} - job.expected
     if loose:
         space = context.workspace.space(state, job.joints, margin=job.skill.corridor, without=set(state.scene) - loose)
-        hit = space.hand_contacts(job.arm, track).objects[0]
+        hit = space.hand_contacts(job.arm, state.robot.tool_pose(job.arm, path)[None]).objects[0]
         tally.block(rows, (context.workspace.objects[i] for i in np.flatnonzero(hit)))

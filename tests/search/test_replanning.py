@@ -20,6 +20,10 @@ def shifted(state, name, by):
     return state.placed(name, Placement(placement.parent, translation(by) @ placement.parent_tform_object))
 
 
+def trajectories(steps):
+    return [motion.trajectory for step in steps for motion in step.motions()]
+
+
 def part_way(step, fraction):
     """The world as perception would give it, were the policy stopped here."""
     durations = np.cumsum([motion.trajectory.duration for motion in step.policy])
@@ -41,8 +45,8 @@ def test_a_plan_that_still_holds_is_kept_whole_without_sampling(name):
     project, events = example(name), []
     first = plan(project).plan
     again = plan(project, listen=events.append, keep=first, seed=9).plan
-    assert [step.motions() for step in again.steps] == [step.motions() for step in first.steps]
-    assert not any(isinstance(event, Attempted) for event in events)
+    assert trajectories(again.steps) == trajectories(first.steps)
+    assert not any(isinstance(event, Attempted) and event.work is Work.ENDPOINTS for event in events)
 
 
 def test_a_shifted_object_keeps_the_order_the_grasps_and_unaffected_heads():
@@ -54,7 +58,19 @@ def test_a_shifted_object_keeps_the_order_the_grasps_and_unaffected_heads():
     assert actions(again) == actions(first)
     for old, new in zip(first.plan.steps, again.plan.steps, strict=True):
         np.testing.assert_allclose(new.choice.frame_tform_start, old.choice.frame_tform_start)
-    assert again.plan.steps[0].head[0].trajectory is first.plan.steps[0].head[0].trajectory
+    assert trajectories(again.plan.steps[:-1]) == trajectories(first.plan.steps[:-1])
+    assert again.plan.steps[0].policy[0].start.placements["bread"] is request.state.placements["bread"]
+
+
+def test_a_kept_step_is_not_kept_through_something_that_has_moved_into_its_way():
+    project = example("bimanual-spread")
+    first = plan(project).plan
+    lid_lands = first.steps[1].after.pose("lid")[:3, 3]
+    by = (lid_lands - project.state.pose("bread")[:3, 3]) * (1, 1, 0)
+    request = request_for(project, shifted(project.state, "bread", by), keep=first)
+    again = Planner(project).plan(request)
+    judge(project, request, again, fine=0.05)
+    assert np.linalg.norm(again.plan.steps[1].after.pose("lid")[:3, 3] - lid_lands) > 0.05
 
 
 def test_the_plan_shortens_when_the_drawer_is_found_open():

@@ -1,0 +1,71 @@
+"""Keeping a step of an earlier plan as it is, if nothing that it works on has changed and its way is still clear."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from planner.model.plan import Phase, Step
+from planner.model.pose import Array
+from planner.model.state import Placement, WorldState
+from planner.search.context import Context
+from planner.search.job import Job, ancestors
+from planner.search.legs import Leg, supports_of
+from planner.search.stages import Endpoint, Stage
+from planner.search.staging import place_base, stowed
+from planner.search.sweeps import check_legs
+from planner.search.tally import Tally
+
+
+def reused(context: Context, stage: Stage, before: WorldState, step: Step) -> Endpoint | None:
+    """The step from its approach to its retreat, proved free again. Its free motions are planned or kept later."""
+    request = context.request
+    constrained = {pin.action for pin in request.pins} | {ban.action for ban in request.bans}
+    if step.choice is None or step.before.scene is not before.scene or not constrained.isdisjoint(stage.actions):
+        return None
+    start = step.choice.q
+    arrived = stowed(before.at(place_base(before, before.q, start))) if stage.walk else before
+    job = Job(context.project, step.action, before.at(start))
+    changed = {name: now for name, now in before.placements.items() if not _same(now, step.before.placements[name])}
+    about = {*job.objects, *(name for pair in supports_of(job) for name in pair), *step.action.args} & {*before.scene}
+    if (
+        any(before.carrier(name) or step.before.carrier(name) for name in changed)
+        or not changed.keys().isdisjoint(about.union(*(ancestors(before, name) for name in about)))
+        or (staged := _staged(arrived, step)) is None
+    ):
+        return None
+
+    def now(state: WorldState) -> WorldState:
+        return replace(state, placements={**state.placements, **changed}) if changed else state
+
+    approach = step.head[-1:] if job.first else ()
+    legs = [
+        Leg.of(replace(motion, start=now(motion.start)), phase, job)
+        for phase, motions in zip(Phase, (approach, step.policy, step.tail), strict=True)
+        for motion in motions
+    ]
+    tally, after = Tally(context, np.eye(4)[None], start[None]), now(step.after)
+    if changed:
+        check_legs(context, job, legs, after, tally, 0)
+        if job.volume and context.workspace.overlapping(job.state, job.volume, job.expected):
+            return None
+    return Endpoint(stage, before, after, arrived, staged, job, legs, step.choice) if tally.clean[0] else None
+
+
+def _same(first: Placement, second: Placement) -> bool:
+    return first is second or (
+        (first.parent, first.joint) == (second.parent, second.joint)
+        and np.array_equal(first.parent_tform_object, second.parent_tform_object)
+    )
+
+
+def _staged(state: WorldState, step: Step) -> tuple[tuple[str, Array], ...] | None:
+    """The other arms that the step's head moves. None if anything that it does not move is not where it was."""
+    assert step.choice is not None
+    robot, start, staged = state.robot, step.choice.q, []
+    differs, heads = np.abs(state.q - start) > 1e-9, {motion.trajectory.joints for motion in step.head}
+    for name, arm in robot.arms.items():
+        joints = robot.indices(arm.joints)
+        if name != step.arm and arm.joints in heads and differs[joints].any():
+            staged.append((name, start))
+        differs[joints] &= name != step.arm and arm.joints not in heads
+    return None if differs.any() else tuple(staged)
