@@ -6,7 +6,7 @@ PROJECT ?= bimanual-spread
 SCREEN := $(DISPLAY)$(WAYLAND_DISPLAY)
 XVFB := xvfb-run -a -s "-screen 0 2800x1800x24"
 
-.PHONY: run test lint system install
+.PHONY: run bench test lint system install
 
 run: install
 ifeq ($(SCREEN),)
@@ -18,6 +18,10 @@ endif
 
 test: install
 	$(XVFB) $(BIN)/python -m pytest $(PYTEST)
+
+# DATA is a folder of outside problems; docs/figures.md says what is in it, and how to name peers.
+bench: install
+	$(BIN)/python benchmarks/everything.py build/bench $(if $(DATA),--data $(DATA))
 
 lint: install
 	$(BIN)/ruff check .

@@ -112,10 +112,8 @@ def main() -> None:
     args.out.write_text(json.dumps(results))
     for family, rows in families.items():
         seconds, steps = zip(*rows, strict=True)
-        print(
-            f"{family}: {np.isfinite(seconds).sum()}/{len(rows)} solved, median {statistics.median(seconds) * 1e3:.1f} ms,"
-            f" slowest {max(seconds) * 1e3:.1f} ms, median {statistics.median(steps):g} steps"
-        )
+        times = f"median {statistics.median(seconds) * 1e3:.1f} ms, slowest {max(seconds) * 1e3:.1f} ms"
+        print(f"{family}: {np.isfinite(seconds).sum()}/{len(rows)} solved, {times}, {statistics.median(steps):g} steps")
 
 
 if __name__ == "__main__":

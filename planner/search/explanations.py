@@ -35,7 +35,7 @@ def describe(failure: Failure) -> str:
 def telling(failures: Sequence[Failure]) -> list[Failure]:
     """Of the failures that led to a dead end: the last, and other ways of doing the same skill. Hits come first."""
     alike = {failure.action: failure for failure in failures if failure.action.skill == failures[-1].action.skill}
-    return sorted([*alike.values()][::-1], key=lambda failure: not failure.pairs)[:MOST_FAILURES]
+    return sorted(alike.values(), key=lambda failure: bool(failure.pairs))[::-1][:MOST_FAILURES]
 
 
 def blamed(failure: Failure) -> tuple[str, ...]:
