@@ -17,6 +17,8 @@ TIMESTEP = 0.005
 ARMATURE = 0.05
 """A motor's inertia, seen from its joint."""
 FRICTION = 0.5
+OBJECT_PIECES, HAND_PIECES = 96, 12
+"""The most convex pieces of one mesh. Any other link collides as its hull."""
 FIRM = {"solref": (0.01, 1), "solimp": (0.99, 0.999, 0.001, 0.5, 2)}
 PADDED = (0.0, 0.99, 0.001, 0.5, 2)
 """The `solimp` of a robot and of what it holds. A contact that starts soft slides steadily, where a firm one hops."""
@@ -97,8 +99,8 @@ def _add_robot(spec: mujoco.MjSpec, state: WorldState) -> None:
         bit = bits.get(link.name, CHASSIS)
         for geom in link.collisions:
             accepted = 0 if bit == CHASSIS else arms & ~bit
-            concave = link.name in hands
-            add_geom(spec, body, geom, concave=concave, contype=bit, conaffinity=accepted, solimp=PADDED, priority=1)
+            most = HAND_PIECES if link.name in hands else 1
+            add_geom(spec, body, geom, most=most, contype=bit, conaffinity=accepted, solimp=PADDED, priority=1)
     for name, arm in robot.arms.items():
         spec.body(f"link {arm.tool}").add_geom(
             name=f"probe {name}", size=(1e-4, 0, 0), contype=0, conaffinity=0, mass=0
@@ -146,7 +148,7 @@ def _add_object(spec: mujoco.MjSpec, state: WorldState, name: str) -> None:
     seats = any(p.parent == name and p.joint is not None and is_free(state, n) for n, p in state.placements.items())
     for geom in thing.geoms:
         bit = HOLDER if seats else THING
-        add_geom(spec, body, geom, concave=True, contype=bit, conaffinity=EVERYTHING)
+        add_geom(spec, body, geom, most=OBJECT_PIECES, contype=bit, conaffinity=EVERYTHING)
 
 
 def _add_object_joint(spec: mujoco.MjSpec, body: mujoco.MjsBody, thing: SceneObject, joint: ObjectJoint) -> None:

@@ -10,7 +10,6 @@ from scipy.spatial import ConvexHull
 from planner.model.pose import Array
 from planner.model.shapes import Mesh
 
-MOST_PIECES = 96
 TOLERANCE = 0.002
 """Metres that a piece's hull may stand proud of the surface."""
 SKIN = 0.0005
@@ -66,7 +65,7 @@ class _Piece:
 
 
 @lru_cache(maxsize=256)
-def convex_pieces(mesh: Mesh, most: int = MOST_PIECES) -> tuple[Array, ...]:
+def convex_pieces(mesh: Mesh, most: int) -> tuple[Array, ...]:
     """Each piece's corners. The least convex is cut until all are within `TOLERANCE`, or there are `most`."""
     order = itertools.count()
     whole = _Piece(mesh.vertices[mesh.faces])

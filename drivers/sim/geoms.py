@@ -24,13 +24,13 @@ def placed(parent_tform_child: Pose) -> dict[str, Array]:
     return {"pos": parent_tform_child[:3, 3], "quat": quat_wxyz_of(parent_tform_child)}
 
 
-def add_geom(spec: mujoco.MjSpec, body: mujoco.MjsBody, geom: Geom, *, concave: bool, **settings: Any) -> None:
-    """Without `concave`, a mesh collides as its hull."""
-    for body_tform_piece, shape in _pieces(spec, geom, concave):
+def add_geom(spec: mujoco.MjSpec, body: mujoco.MjsBody, geom: Geom, *, most: int, **settings: Any) -> None:
+    """A mesh is cut into at `most` this many convex pieces."""
+    for body_tform_piece, shape in _pieces(spec, geom, most):
         body.add_geom(**placed(body_tform_piece), **shape, **settings)
 
 
-def _pieces(spec: mujoco.MjSpec, geom: Geom, concave: bool) -> Iterator[tuple[Pose, dict[str, Any]]]:
+def _pieces(spec: mujoco.MjSpec, geom: Geom, most: int) -> Iterator[tuple[Pose, dict[str, Any]]]:
     at = geom.body_tform_geom
     match geom.shape:
         case Box(size):
@@ -50,9 +50,9 @@ def _pieces(spec: mujoco.MjSpec, geom: Geom, concave: bool) -> Iterator[tuple[Po
             for i in range(STAVES if depth else 0):
                 yield at @ pose(rpy=(0, 0, 2 * half * i)) @ outward, stave
         case Mesh() as mesh:
-            from drivers.sim.convex import MOST_PIECES, convex_pieces
+            from drivers.sim.convex import convex_pieces
 
-            for corners in convex_pieces(mesh, MOST_PIECES if concave else 1):
+            for corners in convex_pieces(mesh, most):
                 name = f"mesh {len(spec.meshes)}"
                 spec.add_mesh(name=name, uservert=corners.ravel(), maxhullvert=HULL_CORNERS)
                 yield at, {"type": Kind.mjGEOM_MESH, "meshname": name}
