@@ -24,7 +24,7 @@ from typing import Any
 from drivers.interface import DriverError, Fault, FaultKind
 from drivers.loading import load, module_command
 
-FED, DISMISSED, READY, FIRED = b".", b"x", b"r", b"!"
+FED, RESTED, DISMISSED, READY, FIRED = b".", b"-", b"x", b"r", b"!"
 ATTEMPTS = 5
 
 
@@ -60,14 +60,17 @@ class Watchdog:
             raise DriverError(FaultKind.LINK, f"The watchdog could not start: {why}")
         os.set_blocking(self._to.fileno(), False)
 
-    def feed(self) -> Fault | None:
-        """Never blocks. Once the watchdog has fired or died it gives a fault, which belongs in the `Measurement`."""
+    def feed(self, *, resting: bool = False) -> Fault | None:
+        """Never blocks. Once the watchdog has fired or died it gives a fault, which belongs in the `Measurement`.
+
+        After a feed that is `resting`, only the console's death fires it: a robot at rest can wait for a slow console.
+        """
         if self._fault is None and select.select([self._from], [], [], 0)[0]:
             fired = self._from.read(1) == FIRED
             message = "The console froze, and the watchdog stopped the robot." if fired else "The watchdog has died."
             self._fault = Fault(FaultKind.LINK, f"{message} Connect again.")
         with suppress(OSError):
-            self._to.write(FED)
+            self._to.write(RESTED if resting else FED)
         return self._fault
 
     def close(self) -> None:
@@ -97,7 +100,7 @@ def _watch(answers: int) -> None:
     while select.select([0], [], [], timeout)[0] and (heard := os.read(0, 4096)):
         if DISMISSED in heard:
             return
-        timeout = order["timeout"]
+        timeout = None if heard.endswith(RESTED) else order["timeout"]
     with suppress(OSError):
         os.write(answers, FIRED)
     _insist(cancel)

@@ -36,22 +36,22 @@ class Body:
         world_tform_body, world_tform_wrist, world_tform_tool = robot.link_poses(project.state.q)[self._links]
         self.height = float(world_tform_body[2, 3])
         self.wrist_tform_tool = invert(world_tform_wrist) @ world_tform_tool
-        self._q = project.state.q
 
     def body_tform_wrist(self, q: Array) -> Pose:
         poses = self.robot.link_poses(q)
         return invert(poses[..., self._links[0], :, :]) @ poses[..., self._links[1], :, :]
 
-    def configuration(self, reading: Reading, world_tform_fixed: Pose) -> tuple[Array, Array]:
-        """Positions and velocities. The base's yaw goes on from its last value, and never jumps by a turn."""
+    def require_joints(self, reading: Reading) -> None:
         if missing := [name for name in self._needed if name not in reading.joints]:
             raise DriverError(FaultKind.HARDWARE, f"Spot's state lacks the joint {', '.join(missing)}.")
-        q, velocities = self._q.copy(), np.zeros(len(self._q))
+
+    def configuration(self, reading: Reading, world_tform_fixed: Pose, last: Array) -> tuple[Array, Array]:
+        """Positions and velocities. The base's yaw goes on from its last value, and never jumps by a turn."""
+        self.require_joints(reading)
+        q, velocities = np.nan_to_num(last), np.zeros(len(last))
         for name, column in (self._needed | self._shown).items():
             q[column], velocities[column] = reading.joints.get(name, (q[column], 0.0))
         world_tform_body, yaw = world_tform_fixed @ reading.fixed_tform_body, q[self.base[2]]
         q[self.base] = *world_tform_body[:2, 3], yaw + math.remainder(heading(world_tform_body) - yaw, math.tau)
         velocities[self.base] = world_tform_fixed[:3, :3] @ reading.velocity
-        if np.isfinite(q).all():
-            self._q = q
         return q, velocities

@@ -12,7 +12,7 @@ from drivers.spot.tenure import Grant
 
 
 def canceller(order: Mapping[str, Any]) -> Callable[[], None]:
-    """It is given a token and a share of the lease, so it never sees the password, and cannot override the tablet."""
+    """It is given a token and a share of the lease, so it needs no password, and cannot override the tablet."""
     link = Link(order["address"], order["port"], order["certificate"], order["token"])
     lease = Grant(order["epoch"], tuple(order["sequence"])).lease().lease_proto
 

@@ -8,7 +8,7 @@ from bosdyn.api import manipulation_api_pb2
 from bosdyn.api.robot_state_pb2 import ManipulatorState
 from bosdyn.client.exceptions import ResponseError
 
-from drivers.interface import Fault
+from drivers.interface import Fault, FaultKind
 from drivers.spot import fiducials
 from drivers.spot.anchor import Anchor
 from drivers.spot.body import Body
@@ -32,20 +32,21 @@ class Connection:
         self._frame = settings.frame
         self.fault: Fault | None = None
         """The first failure of a call that the robot's safety rests on. Only a new connection mends it."""
+        self.closed = False
         self.door: PushDoor | None = None
         self.sightings: dict[int, fiducials.Sighting] = {}
         self._pollers: list[Poller] = []
-        certificate = settings.certificate and str(settings.certificate.resolve())
+        certificate = str(settings.certificate.resolve()) if settings.certificate else None
         self.link = link = Link(settings.address, settings.port, certificate, settings.credentials())
         with ExitStack() as undo:
             undo.callback(link.close)
             with explained("its state"):
                 self.reading = self._read()
                 self.estop: Any = link.estop.get_status(timeout=TIMEOUT)
-            body.configuration(self.reading, self.reading.fixed_tform_body)  # refuses a robot that lacks a joint
+            body.require_joints(self.reading)
             self.tenure = Tenure(link, earlier, take)
             undo.callback(self.close, give_back=True)
-            self.orders = Orders(link, self.tenure)
+            self.orders = Orders(link, self.tenure, settings.stale_after)
             self.anchor = Anchor(project, settings, body, link.identity.serial_number, self.tenure.boot, self.reading)
             self._poll("lease", 0.2, self.tenure.keep)
             self.tenure.guard(settings.motors_off_after)
@@ -60,6 +61,9 @@ class Connection:
             undo.pop_all()
 
     def close(self, give_back: bool) -> None:
+        if self.closed:
+            return
+        self.closed, self.fault = True, self.fault or Fault(FaultKind.LINK, "The link to Spot is closed.")
         for poller in self._pollers:
             poller.end()
         self.tenure.give_back(give_back)

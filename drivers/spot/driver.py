@@ -25,7 +25,6 @@ from drivers.interface import (
     SkillStatus,
     Tolerances,
 )
-from drivers.joints import Joints
 from drivers.needs import YIELDING
 from drivers.spot import door, health
 from drivers.spot.body import Body
@@ -64,7 +63,7 @@ class SpotDriver(Driver):
         self._first = True
         """Whether the operator's acts in the settings are still to be done. Each is done once."""
         self._last: Measurement | None = None
-        self._driving = False
+        self._driving, self._commanded = False, 0.0
         self._carried: str | None = None
         self._bias, self._action = np.zeros(3), Action("")
         self._posture: Posture | None = None
@@ -82,16 +81,14 @@ class SpotDriver(Driver):
         if self._connection:
             self._halt_and_wait(self._connection)
             self._connection.close(give_back=False)
-            self._connection.fault = Fault(FaultKind.LINK, "The link to Spot is lost.")
         self._connection = spot = Connection(self.project, settings, self._body, grant, first and settings.take_lease)
-        self._driving, self._procedure = False, None
+        self._driving, self._procedure, self._last = False, None, self._measured(spot)
         if first and settings.stand:
             self._need_lease()
             Posture(spot.link, lambda: spot.reading).stand()
         if first and settings.anchor_here:
             spot.anchor.tie_here(spot.reading)
         self.procedures = self._offered(spot)
-        self._last = self._measured(spot)
 
     def close(self) -> None:
         if spot := self._connection:
@@ -109,17 +106,22 @@ class SpotDriver(Driver):
         reading, link = spot.reading, spot.link
         name = link.identity.nickname or link.identity.serial_number
         timing = f"round trip {link.round_trip * 1000:.0f} ms, clock {link.skew:+.1f} s"
+        in_sight = sorted(number for number, sighting in spot.sightings.items() if sighting.fresh)
         checks = [
             Check("Link", spot.fault is None, spot.fault.message if spot.fault else f"{name}; {timing}"),
             spot.tenure.check(),
             health.estop(spot.estop),
-            self._procedure or health.posture(reading, body),
+            health.posture(reading, body),
             spot.anchor.check(spot.sightings),
+            Check("Fiducials", True, f"In sight: {', '.join(map(str, in_sight)) or 'none'}"),
             health.battery(reading, settings.min_battery),
             health.warnings(reading),
         ]
-        with suppress(DriverError):
-            checks.append(health.model(reading, body, body.configuration(reading, spot.anchor.world_tform_fixed)[0]))
+        with suppress(DriverError):  # a missing joint is a fault, which has a line of its own
+            q, _ = body.configuration(reading, spot.anchor.world_tform_fixed, self.project.state.q)
+            checks.append(health.model(reading, body, q))
+        if procedure := self._procedure:
+            checks.append(procedure)
         if any(
             it.policy.kind in YIELDING and it.policy.stiffness > settings.max_stiffness
             for it in self.project.skills.values()
@@ -130,14 +132,19 @@ class SpotDriver(Driver):
     def measure(self) -> Measurement:
         spot = self._spot
         assert self._last is not None
-        watchdog = spot.tenure.feed()
+        pushing = spot.door is not None and spot.door.status.progress is Progress.RUNNING
+        if pushing:
+            self._commanded = self.now()
+        watchdog = spot.tenure.feed(resting=self.now() - self._commanded > self.horizon)
         try:
+            if spot.fault:  # what is heard after a gap may be from a robot that has rebooted
+                raise DriverError(spot.fault.kind, spot.fault.message)
             self._last = self._measured(spot)
             spot.orders.tend()
         except DriverError as error:
             now = self.now()
             self._last = replace(self._last, time=now, age=self._last.age + now - self._last.time, fault=error.fault)
-        fault = spot.fault or spot.tenure.fault or watchdog or self._last.fault
+        fault = self._last.fault or spot.tenure.fault or watchdog
         fault = fault or health.trouble(spot.reading) or spot.orders.fault
         if fault is None and self._driving and (why := health.unready(spot.reading)):
             fault = Fault(FaultKind.HARDWARE, why)
@@ -180,6 +187,8 @@ class SpotDriver(Driver):
         if self._last and self._busy(spot) and not reading.holding:
             fingers = float(self._last.q[self._body.finger])
         self._driving = False
+        if spot.closed:
+            raise DriverError(FaultKind.LINK, "Spot is not connected.")
         if spot.tenure.held and reading.powered:
             spot.orders.stop(self._commands.halt(reading.standing, fingers))
         else:  # the robot is limp, or another's to drive
@@ -209,7 +218,7 @@ class SpotDriver(Driver):
             self._need_lease()
             spot.orders.forget()
             self._driving, self._posture = False, Posture(spot.link, lambda: spot.reading)
-            self._procedure = Check("Posture", False, f"{offered[name].label}: under way")
+            self._procedure = Check("Procedure", False, f"{offered[name].label}: under way")
             work = getattr(self._posture, name.replace("-", "_"))
             threading.Thread(
                 target=self._perform, args=(offered[name], work), name="spot procedure", daemon=True
@@ -220,7 +229,7 @@ class SpotDriver(Driver):
         try:
             work()
         except DriverError as error:
-            failure = Check("Posture", None, f"{procedure.label}: {error}")
+            failure = Check("Procedure", None, f"{procedure.label}: {error}")
         finally:
             self._procedure, self._posture = failure, None
 
@@ -260,7 +269,9 @@ class SpotDriver(Driver):
             raise DriverError(FaultKind.REJECTED, "Spot is still busy with a procedure.")
         if not spot.anchor.tied:
             raise DriverError(FaultKind.REJECTED, spot.anchor.check(spot.sightings).detail)
-        self._driving, self._procedure = True, None
+        if fault := spot.tenure.feed(resting=False):
+            raise DriverError(fault.kind, fault.message)
+        self._driving, self._commanded, self._procedure = True, self.now(), None
         return spot
 
     def _busy(self, spot: Connection) -> bool:
@@ -270,7 +281,8 @@ class SpotDriver(Driver):
     def _measured(self, spot: Connection) -> Measurement:
         busy = self._busy(spot)
         reading, world_tform_fixed = spot.reading, spot.anchor.world_tform_fixed
-        q, velocities = self._body.configuration(reading, world_tform_fixed)
+        last = self._last.q if self._last else self.project.state.q
+        q, velocities = self._body.configuration(reading, world_tform_fixed, last)
         hand = Hand(world_tform_fixed[:3, :3] @ (reading.force - self._bias), reading.holding, busy)
         poses = self._tracker.poses(spot.sightings, world_tform_fixed) if spot.anchor.tied else {}
         if reading.holding and self._carried in poses and self.project.scene[self._carried].joint is None:
@@ -280,15 +292,21 @@ class SpotDriver(Driver):
 
     def _halt_and_wait(self, spot: Connection) -> bool:
         """Whether the robot is known to be doing nothing that we told it to."""
-        if not spot.tenure.held:
-            return True
+        if spot.closed:
+            return False
         with suppress(DriverError):
             self.stop()
-        joints, began = Joints(self.project.robot, self.tolerances), self.now()
-        while self.now() - began < self.tolerances.settling and spot.fault is None:
+        began, still = self.now(), self.tolerances.still[0]
+        while spot.tenure.held:
+            spot.tenure.feed(resting=True)
+            reading, stop = spot.reading, spot.orders.newest
+            heard = stop is None or stop.id is not None or health.trouble(reading) is not None
+            if heard and reading.taken > began and reading.speed <= still:
+                break
+            out_of_touch = spot.fault is not None and self.now() - reading.taken > self.tolerances.age
+            if out_of_touch or self.now() - began > self.tolerances.settling:
+                return False
             time.sleep(self.period)
-            measurement, stop = self.measure(), spot.orders.newest
-            heard = stop is None or stop.id is not None or measurement.fault is not None
-            if heard and measurement.time - measurement.age > began and joints.moving(measurement) is None:
-                return True
-        return False
+            with suppress(DriverError):
+                spot.orders.tend()
+        return True

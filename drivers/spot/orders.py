@@ -26,8 +26,6 @@ from drivers.spot.tenure import Tenure
 
 LATE = "time point before the current robot time"
 """How the robot says that a joint trajectory came too late. It has no status for that."""
-MOST_LATE = 8
-"""Commands in a row that may come too late. Meanwhile the last one that was accepted brakes along the path."""
 ABANDONED = {
     Status.STATUS_ROBOT_FROZEN: "Spot has frozen in an unsafe state",
     Status.STATUS_INCOMPATIBLE_HARDWARE: "Spot lacks the hardware",
@@ -48,8 +46,9 @@ class Order:
 
 
 class Orders:
-    def __init__(self, link: Link, tenure: Tenure) -> None:
-        self._link, self._tenure = link, tenure
+    def __init__(self, link: Link, tenure: Tenure, patience: float) -> None:
+        """Commands may come too late for `patience` seconds, while the last one that was taken brakes on its path."""
+        self._link, self._tenure, self._patience = link, tenure, patience
         self._lock = threading.Lock()
         self.fault: Fault | None = None
         """A refusal. It lasts until the stop that it leads to."""
@@ -58,7 +57,7 @@ class Orders:
         self._current: set[Order] = set()
         """Those that are unanswered, and that no stop has followed."""
         self._accepted: Order | None = None
-        self._late = 0
+        self._late_since = math.inf
 
     def move(self, build: Callable[[], Command]) -> None:
         self.newest = Order("the motion", build)
@@ -77,7 +76,7 @@ class Orders:
         """Whatever was sent so far is over."""
         with self._lock:
             self.fault = self.newest = self.fingers = self._accepted = None
-            self._current, self._late = set(), 0
+            self._current, self._late_since = set(), math.inf
 
     def tend(self) -> None:
         """From the thread that gives orders, so that nothing old is ever sent after something new."""
@@ -130,14 +129,14 @@ class Orders:
                 return
             self._current.remove(order)
             if error is None:
-                order.id, self._late = call.result(), 0
+                order.id, self._late_since = call.result(), math.inf
                 if order is not self.fingers and not order.is_stop:
                     self._accepted = order
             elif order.is_stop:  # whether the robot has stopped is judged by measurement
                 order.owed = isinstance(error, RpcError | LeaseUseError)
             elif isinstance(error, ExpiredError) or (isinstance(error, InvalidRequestError) and LATE in str(error)):
-                order.owed, self._late = True, self._late + 1
-                if self._late > MOST_LATE:
+                order.owed, self._late_since = True, min(self._late_since, time.monotonic())
+                if time.monotonic() - self._late_since > self._patience:
                     message = "Commands reach Spot after their time has passed. Check the network and the clocks."
                     order.owed, self.fault = False, self.fault or Fault(FaultKind.REJECTED, message)
             elif not isinstance(error, LeaseUseError):  # one that timed out may have been accepted, and is not resent

@@ -42,6 +42,12 @@ class Reading:
         return self.powered and self.state.behavior_state.state in upright
 
     @property
+    def speed(self) -> float:
+        """Of the body or of the arm's joints, whichever is greater."""
+        arm = (velocity for name, (_, velocity) in self.joints.items() if name.startswith("arm0."))
+        return float(np.abs([*self.velocity, *arm]).max())
+
+    @property
     def holding(self) -> bool:
         return bool(self.state.manipulator_state.is_gripper_holding_item)
 

@@ -20,7 +20,7 @@ from drivers.spot.link import CLIENT, TIMEOUT, Link
 from drivers.watchdog import Watchdog
 
 FROZEN = 1.5
-"""Seconds without a measurement after which the console counts as frozen."""
+"""Seconds without a measurement, in motion, after which the console counts as frozen."""
 RETAKE = "To drive, connect again and take it."
 
 
@@ -77,8 +77,8 @@ class Tenure:
             ]
             self._policy = link.keepalive.modify_policy(policy, left, timeout=TIMEOUT).added_policy.policy_id
 
-    def feed(self) -> Fault | None:
-        return self._watchdog.feed() if self._watchdog and self.held else None
+    def feed(self, resting: bool) -> Fault | None:
+        return self._watchdog.feed(resting=resting) if self._watchdog and self.held else None
 
     def keep(self) -> None:
         """Tell the robot that we are still here, or else find out who holds it."""

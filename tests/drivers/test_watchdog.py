@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -65,6 +66,15 @@ def test_a_clean_close_cancels_nothing(folder):
     dog.close()
     dog.close()
     assert not (folder / "cancelled").exists()
+
+
+def test_a_robot_at_rest_waits_for_a_slow_console(folder):
+    dog = Watchdog("arm.py:canceller", {"file": str(folder / "cancelled")}, folder=folder, timeout=0.05)
+    dog.feed(resting=True)
+    time.sleep(0.3)
+    assert dog.feed() is None
+    eventually((folder / "cancelled").exists)
+    dog.close()
 
 
 def test_a_watchdog_that_cannot_reach_the_robot_says_why(folder):

@@ -5,7 +5,13 @@ from dataclasses import replace
 import pytest
 
 from drivers import registry
+from drivers.jobs import Job
+from planner.formats.pddl import parse_goal
 from planner.formats.project import load_project
+from planner.model.facts import Action
+from planner.model.plan import Phase
+from planner.model.request import PlanRequest
+from planner.search import Planner
 from tests.spot.bench import PROJECT, StandIn, make_certificate
 
 
@@ -58,3 +64,20 @@ def connect(spot, project, tmp_path):
     yield connected
     for driver in made:
         driver.close()
+
+
+@pytest.fixture(scope="session")
+def door_step(project):
+    """The step that pushes the door open. Its `before` is in front of the door."""
+    actions = (Action("go-to", ("door",)), Action("open-door", ("door",)))
+    true = project.problem.init | project.spatial_facts(project.state)
+    goal = parse_goal("(open door)", project.domain, project.problem)
+    return Planner(project).plan(PlanRequest(project.state, true, goal=goal, actions=actions)).plan.steps[-1]
+
+
+@pytest.fixture
+def door_job(spot, project, door_step):
+    """With the robot booted where the push starts."""
+    state = door_step.policy[0].start
+    spot.boot(joints=dict(zip(project.robot.variable_index, state.q.tolist(), strict=True)))
+    return Job(door_step, Phase.POLICY, state)
