@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
 from planner.formats.project import bundled_projects
+from planner.model.planners import MOTION_PLANNERS
 from tasp_app.session.session import Session
 from tasp_app.session.values import Mode
 from tasp_app.session.view import Part
@@ -19,7 +20,7 @@ from tasp_app.ui.widgets import entry, literal_text, switch
 if TYPE_CHECKING:
     from tasp_app.ui.window import Window
 
-PLANNERS = {"The project's": "", "RRT-Connect": "rrt-connect", "OMPL": "ompl"}
+PLANNERS = {"The project's": "", **{name: name for name in MOTION_PLANNERS}}
 
 
 class Menus(QObject):

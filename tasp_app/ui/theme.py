@@ -71,7 +71,10 @@ QHeaderView::section {{ background: {panel}; color: {muted}; border: none; borde
 QSplitter::handle {{ background: {line}; }}
 QLineEdit, QPlainTextEdit#field {{ background: {panel}; border: 1px solid {line}; border-radius: 4px; padding: 4px; }}
 QLineEdit:focus, QPlainTextEdit#field:focus {{ border-color: {accent}; }}
-QComboBox, QAbstractSpinBox {{ min-height: 22px; }}
+QComboBox, QAbstractSpinBox {{ background: {panel}; border: 1px solid {line}; border-radius: 4px; padding: 4px 5px; }}
+QComboBox {{ background: {raised}; combobox-popup: 0; }}
+QComboBox:focus, QAbstractSpinBox:focus {{ border-color: {accent}; }}
+QComboBox::drop-down {{ border: none; width: 16px; }}
 QPushButton {{ background: {raised}; border: 1px solid {line}; border-radius: 5px; padding: 5px 10px; }}
 QPushButton:hover, QPushButton:focus {{ border-color: {accent}; outline: 0; }}
 QPushButton:pressed, QPushButton:checked, QToolButton:checked {{ background: {chosen}; }}

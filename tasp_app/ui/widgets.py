@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QElapsedTimer, QObject, QPointF, QRectF, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractSlider,
@@ -188,6 +188,11 @@ class Choice(QComboBox):
             if chosen in options:
                 self.setCurrentIndex(options.index(chosen))
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            theme.icon("chevron-down").paint(painter, self.width() - 20, (self.height() - 16) // 2, 16, 16)
+
 
 class Number(QDoubleSpinBox):
     """`valueChanged` is emitted when the user has finished typing, and never by `show_value`."""
@@ -195,10 +200,15 @@ class Number(QDoubleSpinBox):
     def __init__(self, low: float, high: float, decimals: int, suffix: str = "", value: float = 0.0) -> None:
         super().__init__(decimals=decimals, minimum=low, maximum=high, suffix=suffix)
         self.setKeyboardTracking(False)
+        self.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
         self.setSingleStep(0.01 if decimals >= 2 else 1)
         self.setValue(value)
         self.setMinimumWidth(56)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling a panel must not edit the belief."""
+        event.ignore()
 
     def show_value(self, value: float, maximum: float | None = None) -> None:
         """What is being typed stays, unless the value has changed."""

@@ -20,7 +20,7 @@ from tasp_app.ui.panels.facts import switch_rect
 from tasp_app.ui.widgets import Deliberate, words
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-PATIENCE = 180
+PATIENCE = float(os.environ.get("TASP_PATIENCE", 180))
 """Seconds. The first plan may have to wait for the kernels to compile."""
 
 

@@ -19,7 +19,8 @@ def test_an_operator_changes_a_fact_plans_approves_each_step_and_finds_paste_on_
     operator.set_fact("has-paste jar", False)
     assert view.belief.known(Fact("has-paste", ("jar",))).source is Source.OPERATOR
     assert operator.plan().status is Status.IMPOSSIBLE
-    assert "There is a plan if" in operator.card.text.text()
+    assert "(has-paste jar)" in operator.card.caution.text()
+    assert operator.card.fix.isVisible()
 
     assert operator.searched(lambda: operator.set_fact("has-paste jar", True)).status is Status.SOLVED
     rows = operator.panels.search.rows

@@ -54,7 +54,7 @@ class Bar(Panel):
     def refresh(self) -> None:
         view, opened = self.view, self.view.project is not None
         self.banner.say(view.mode.value, view.mode.name.lower())
-        self.project.setText(view.project.name + " •" * view.edits.unsaved if view.project else "No project")
+        self.project.setText(view.project.name + " •" * (view.edits.unsaved and not view.replay) if view.project else "No project")
         if view.mode is Mode.REPLAY:
             return
         doing = "planning" if view.planning and not self.console.moving else view.activity.value

@@ -70,6 +70,8 @@ class Card(Panel):
             return button(text, lambda: console.command(method), symbol, hint, tone)
 
         self.plan = commanding("Plan", Session.plan, "sitemap-outline", "Plan from the present belief (F5)", "primary")
+        self.resume = commanding("Resume", Session.resume_search, "play", "Let the search go on (F6)", "primary")
+        self.step = commanding("Step", Session.step_search, "debug-step-over", "One event of the search (F10)")
         self.cancel = commanding("Cancel", Session.cancel, "close", "End the search")
         self.fix = commanding(
             "Apply and plan", Session.apply_fix, "auto-fix", "One edit, which Undo takes back", "primary"
@@ -104,7 +106,7 @@ class Card(Panel):
             each.setProperty("tone", "primary")
 
         lines: list[list[QWidget]] = [
-            [self.shorter], [self.travel], [self.plan, self.cancel, self.fix, self.reset, self.reconnect], [self.why, self.harder],
+            [self.shorter], [self.travel], [self.plan, self.resume, self.step, self.cancel, self.fix, self.reset, self.reconnect], [self.why, self.harder],
             [self.replan, self.retry], [self.back_out, self.by_hand], [self.abort],
             [self.yes, self.no, self.unsure], [self.approve, self.decline],
         ]  # fmt: skip
@@ -167,7 +169,8 @@ class Card(Panel):
                 paused,
             )
             self.progress.setRange(0, 0)
-            return [*[self.progress] * (not paused), *[self.cancel] * view.planning]
+            going: list[QWidget] = [self.resume, self.step] if paused else [self.progress]
+            return [*going, *[self.cancel] * view.planning]
         recovery: list[QWidget] = [self.replan, *[self.retry, self.back_out, self.by_hand, self.abort] * bool(step)]
         if result and result.status in _NO_PLAN and (activity is Activity.IDLE or not step or result.fix):
             return self._tell_no_plan(result)
@@ -186,16 +189,11 @@ class Card(Panel):
         return [self.plan]
 
     def _tell_no_plan(self, result: PlanResult) -> list[QWidget]:
-        changes = " and ".join(f"{words(literal.fact)} is {str(literal.value).lower()}" for literal in result.fix)
-        cancelled = result.status is Status.CANCELLED
-        fix = f"There is a plan if {changes}." if changes else ""
-        self._say(
-            "no plan",
-            _NO_PLAN[result.status],
-            fix,
-            "" if cancelled else result.explanation,
-            "muted" if cancelled else "warn",
-        )
+        headline, cancelled = _NO_PLAN[result.status], result.status is Status.CANCELLED
+        explanation = result.explanation.removeprefix(f"{headline}.").strip()
+        changes = ", ".join(f"{words(literal.fact)} {str(literal.value).lower()}" for literal in result.fix)
+        fix = f"If that is so in the real world, one click sets {changes}." if changes else ""
+        self._say("no plan", headline, fix, explanation, "muted" if cancelled else "warn")
         failed = self.view.search is not None and any(not attempt.succeeded for attempt in self.view.search.attempts)
         return [
             self.fix if result.fix else self.plan,
@@ -208,7 +206,7 @@ class Card(Panel):
         command = view.marks[-1][1] if view.marks else None
         step = next((each.step for each in view.steps if each.status is StepStatus.RUNNING), None)
         headline = words(command.action) if command else "Moving"
-        self._say("paused" if view.paused else "running", headline, "Esc stops the robot.")
+        self._say("paused" if view.paused else "running", headline, "Esc stops the robot." * (not view.replay))
         self.progress.setRange(0, 100)
         self.progress.setValue(round(100 * (view.signals[-1][1].progress or 0)) if view.signals else 0)
         if step and command:

@@ -17,7 +17,7 @@ from tasp_app.ui import theme
 from tasp_app.ui.console import Console
 from tasp_app.ui.panel import Panel
 from tasp_app.ui.selection import Selection
-from tasp_app.ui.widgets import Label, Rows, duration, words
+from tasp_app.ui.widgets import Label, Rows, words
 
 MOST_ROWS, MOST_SEARCHED = 300, 20_000
 STALE_SECONDS = 120
@@ -147,7 +147,7 @@ class FactsPanel(Panel):
             if known is not ABSENT and known.source is not Source.ASSUMED:
                 observed = self.view.project is not None and fact.predicate in self.view.project.observers
                 note, stale = (
-                    f"{note} · {duration(round(age)) if age >= 1 else 'now'}",
+                    f"{note} · {_ago(age)}",
                     observed and age > STALE_SECONDS,
                 )
         else:
@@ -163,6 +163,10 @@ class FactsPanel(Panel):
     def _switch(self, index: int, value: bool | None) -> None:
         if self.console.previewed is None:
             self.console.command(Session.set_fact, self.facts[index], value)
+
+
+def _ago(seconds: float) -> str:
+    return "just now" if seconds < 1 else f"{seconds:.0f} s ago" if seconds < 120 else f"{seconds / 60:.0f} min ago"
 
 
 def ground(project: Project, predicates: list[str]) -> Iterator[Fact]:

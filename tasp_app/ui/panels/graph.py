@@ -28,6 +28,7 @@ class Graph(QWidget):
     def __init__(self, console: Console) -> None:
         super().__init__()
         self.console = console
+        self.setMouseTracking(True)
         self.places: dict[int, QPointF] = {}
         self._nodes: list[TreeNode] = []
 
@@ -68,6 +69,14 @@ class Graph(QWidget):
                     painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, text)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        if node := self._at(event):
+            self.console.select(Selection(node=node.id))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        node = self._at(event)
+        self.setToolTip(theme.tip("\n".join(filter(None, (edge_text(node), node.explanation))) if node else ""))
+
+    def _at(self, event: QMouseEvent) -> TreeNode | None:
+        """An edge belongs to the node that it leads to."""
         index = int((event.position().y() + 14) / PITCH)
-        if index < len(self._nodes):
-            self.console.select(Selection(node=self._nodes[index].id))
+        return self._nodes[index] if 0 <= index < len(self._nodes) else None

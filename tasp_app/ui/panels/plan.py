@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QPlainTextEdit, QTreeWidgetItem
+from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTreeWidgetItem
 
 from planner.model.plan import Status, Step
 from tasp_app.session.session import Session
@@ -36,6 +36,7 @@ class PlanPanel(Panel):
         self.rows.on_pick(
             lambda item: console.select(Selection(row=self.rows.indexOfTopLevelItem(item.parent() or item)))
         )
+        self.rows.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self.rows.on_click(2, lambda _: self.toggle_breakpoint())
         self.editor = styled(QPlainTextEdit(), objectName="field", placeholderText="One (action arg ...) a line")
         self.use = button("Use this plan", lambda: self._check(True), hint="Find its motions", tone="primary")

@@ -8,12 +8,15 @@ from PySide6.QtWidgets import QWidget
 
 from planner.model.plan import Motion, Phase, Step
 from planner.model.state import WorldState
+from tasp_app.session.values import StepStatus
 from tasp_app.ui import theme
 from tasp_app.ui.console import Console
 from tasp_app.ui.picture import state_along
 from tasp_app.ui.selection import Selection
 from tasp_app.ui.widgets import Label, Scrubber, row, tool
 
+INTERRUPTED = (StepStatus.FAILED, StepStatus.STOPPED)
+"""The motion of such a step will not be made as it stands, so it is not shown."""
 LONGEST_PLAY = 4.0
 """Seconds. A longer step is played faster."""
 
@@ -55,7 +58,7 @@ class PreviewBar(QWidget):
 
     @property
     def ghost(self) -> WorldState | None:
-        return state_along(self._motions, self._seconds) if self._motions else None
+        return state_along(self._motions, self._seconds) if self._motions and not self.console.moving else None
 
     def follow(self) -> None:
         """Takes up the step that is selected, or else the one that is offered or next."""
@@ -66,6 +69,8 @@ class PreviewBar(QWidget):
             step = view.shorter.step if view.shorter and console.shorter_shown else view.offer.step
         elif console.moving and index is not None and view.steps[index].phase is None:
             step = self.step
+        elif console.selection.row is None and index is not None and view.steps[index].status in INTERRUPTED:
+            step = None
         if step is not self.step:
             self._take(step)
         if console.moving:
@@ -131,4 +136,4 @@ class PreviewBar(QWidget):
         self._seconds = seconds
         with QSignalBlocker(self.scrubber):
             self.scrubber.show_fraction(seconds / (self._total or 1))
-        self._clock.setText(f"{seconds:.1f} / {self._total:.1f} s" if self._motions else "")
+        self._clock.setText(f"{seconds:.1f} / {self._total:.1f} s" if self._motions and not self.console.moving else "")

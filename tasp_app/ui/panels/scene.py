@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QAbstractSpinBox, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from planner.model.grasps import default_grasps
 from planner.model.pose import pose, rpy_of
@@ -28,7 +28,6 @@ def _table(**lines: list[Number]) -> QWidget:
     for i, (name, numbers) in enumerate(lines.items()):
         table.addWidget(Label(name, "muted"), i, 0)
         for j, number in enumerate(numbers):
-            number.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
             table.addWidget(number, i, j + 1)
     return widget
 

@@ -58,6 +58,9 @@ class SignalsPanel(Panel):
             plot.setMouseEnabled(False, False)
             plot.hideButtons()
             plot.getAxis("left").setWidth(46)
+            plot.getAxis("left").setTickDensity(0.6)
+            for side in ("left", "bottom"):
+                plot.getAxis(side).setStyle(maxTickLevel=1)
             plot.getAxis("bottom").setStyle(showValues=i >= 2)
             self._plots.append(plot)
         self.curves = {name: self._plots[index].plot(connect="finite") for name, (index, *_) in CURVES.items()}
@@ -66,6 +69,7 @@ class SignalsPanel(Panel):
         self.column.addLayout(row(self.canvas, side))
 
     def _paint(self) -> None:
+        self._mark(np.inf)
         self.canvas.setBackground(theme.colour("panel"))
         for plot, title in zip(self._plots, TITLES, strict=True):
             plot.setTitle(title, color=theme.current().muted, size="8pt", justify="left")
@@ -86,12 +90,15 @@ class SignalsPanel(Panel):
         view = self.view
         start = max(view.time - SPANS[self.span.currentText()], 0)
         recent = [(moment, signals) for moment, signals in view.signals if moment >= start]
-        tops = [1.0] * len(TITLES)
+        tops = [10.0] * len(TITLES)
         for name, (index, scale, *_) in CURVES.items():
             pairs: Sequence[tuple[float, float | None]] = list(view.search_progress)
             if name != "search":
                 pairs = [(moment, getattr(signals, name)) for moment, signals in recent]
             times, values = np.array(pairs, float).reshape(-1, 2).T
+            if name == "search":  # Each search is a line of its own.
+                starts = np.flatnonzero(values == 0)
+                times, values = np.insert(times, starts, times[starts]), np.insert(values, starts, np.nan)
             shown = np.isfinite(values) & (times >= start)
             self.curves[name].setData(*((times, values * scale) if shown.any() else ([], [])))
             tops[index] = max(tops[index], values[shown].max(initial=0) * scale)
@@ -108,8 +115,8 @@ class SignalsPanel(Panel):
             self.marks[moment] = [self._graph.InfiniteLine(moment, pen=theme.colour("faint")) for _ in self._plots]
             for plot, line in zip(self._plots, self.marks[moment], strict=True):
                 plot.addItem(line, ignoreBounds=True)
-                if wanted[moment].phase is Phase.POLICY:
+                if wanted[moment].phase is Phase.POLICY and plot in self._plots[:2]:
                     name = self._graph.InfLineLabel(
-                        line, position=0.8, color=theme.colour("muted"), anchors=[(0, 0.5)] * 2
+                        line, position=0.7, color=theme.colour("muted"), anchors=[(0, 0.5)] * 2
                     )
                     name.setFormat(wanted[moment].action.skill.replace("{", "{{").replace("}", "}}"))

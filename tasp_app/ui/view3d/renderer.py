@@ -21,7 +21,6 @@ from tasp_app.ui.view3d.camera import Camera
 from tasp_app.ui.view3d.marks import Marks, Vertices
 
 SUN = Camera(azimuth=-1.0, elevation=1.12, distance=1.0).world_tform_camera[:3, :3]
-SHADOW_SIZE = 1024
 POINT_LIFT = 0.06
 """Points are drawn this much nearer to the eye, so that a grasp inside an object can be seen."""
 
@@ -108,8 +107,8 @@ class Renderer:
             for name in ("BODIES", "SHADOWS", "GHOST", "GROUND", "MARKS", "POINTS", "STAIN", "SHRINK")
         }
         self._quad = gloo.VertexBuffer(np.array([[-1, -1], [1, -1], [-1, 1], [1, 1]], np.float32))
-        self._shadows = self._target((SHADOW_SIZE, SHADOW_SIZE), "r32f")
-        self._cast = b""
+        self._shadows = {size: self._target((size, size), "r32f") for size in (1024, 2048)}
+        self._cast: dict[int, bytes] = {}
         self._amounts = gloo.Texture2D((1, 1, 1), interpolation="linear")
         self._table, self._ghost_table = (gloo.Texture2D((1, 1, 4), internalformat="rgba32f") for _ in range(2))
 
@@ -118,7 +117,8 @@ class Renderer:
         width, height = (max(round(side * frame.scale), 1) for side in camera.size)
         large = (frame.fine or not self._software) and frame.scale < 2
         scale = frame.scale * (1 + large)
-        sun_tform_world, shadow_bias = _sun(frame.bodies)
+        shadow_size = 2048 if frame.fine or not self._software else 1024
+        sun_tform_world, breadth = _sun(frame.bodies)
         self._table.set_data(frame.table)
         shared = {
             "clip_tform_world": camera.clip_tform_world.T,
@@ -126,9 +126,9 @@ class Renderer:
             "eye": camera.eye,
             "sun": SUN[:, 2],
             "headlamp": camera.world_tform_camera[:3, :3] @ (-0.35, -0.1, 0.93),
-            "shadow_bias": shadow_bias,
-            "shadow_size": SHADOW_SIZE,
-            "shadows": self._shadows.color_buffer,
+            "shadow_bias": 2.5 * breadth / shadow_size,
+            "shadow_size": shadow_size,
+            "shadows": self._shadows[shadow_size].color_buffer,
             "table": self._table,
             "scale": scale,
         }
@@ -154,13 +154,13 @@ class Renderer:
 
     def _cast_shadows(self, frame: Frame, shared: dict[str, Any]) -> None:
         """Only when something has moved. Walls cast none, so that rooms stay light."""
-        bodies = frame.bodies
+        bodies, size = frame.bodies, shared["shadow_size"]
         cast = frame.table[~bodies.walls, :3].tobytes() + shared["sun_tform_world"].tobytes()
-        if cast == self._cast:
+        if cast == self._cast.get(size):
             return
-        self._cast = cast
-        with self._shadows:
-            self._gloo.set_viewport(0, 0, SHADOW_SIZE, SHADOW_SIZE)
+        self._cast[size] = cast
+        with self._shadows[size]:
+            self._gloo.set_viewport(0, 0, size, size)
             self._gloo.set_state(depth_test=True, depth_mask=True, blend=False, cull_face=True, depth_func="lequal")
             self._gloo.clear(color=(1, 1, 1, 1), depth=True)
             casters = tuple(np.flatnonzero(~bodies.walls).tolist())
@@ -250,13 +250,13 @@ class Renderer:
 
 
 def _sun(bodies: Bodies) -> tuple[Array, float]:
-    """A view from the sun that takes in the scene, and how far to lift a surface so that it does not shade itself."""
+    """A view from the sun that takes in the scene, and how many metres across it is."""
     low, high = bodies.bounds + np.array([[-0.4], [0.4]])
     seen = np.where(CORNERS > 0, high, np.minimum(low, (np.inf, np.inf, bodies.floor - 0.1))) @ SUN
     half = np.ptp(seen, axis=0) / 2 * (1, 1, -2)
     out = np.eye(4)
     out[:3, :3], out[:3, 3] = SUN.T / half[:, None], -(seen.min(0) + seen.max(0)) / 2 / half
-    return out, float(4 * half[:2].max() / SHADOW_SIZE)
+    return out, float(2 * half[:2].max())
 
 
 def _floor(bodies: Bodies, colours: Colours) -> tuple[Vertices, Vertices]:

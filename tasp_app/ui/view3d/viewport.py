@@ -141,7 +141,7 @@ class Viewport(QWidget):
         """What was framed stays framed as the widget changes size, until the camera is moved."""
         self.camera = replace(self.camera, size=(self.width(), self.height()))
         if self._framed is not None and self.bodies:
-            self.camera = self.camera.framing(self._framed, 1.0 if self.bodies.walls.any() else 1.25)
+            self.camera = self.camera.framing(self._framed, 1.1 if self.bodies.walls.any() else 1.25)
 
     def _want(self, fine: bool) -> None:
         if self._wanted is None and not self._drawing:
@@ -168,7 +168,7 @@ class Viewport(QWidget):
             tuple(np.flatnonzero(ghosted).tolist()),
             picture.stains,
             picture.marks,
-            marks.box(bodies.corners(poses)[cuts < UNCUT], marks.faded(self.colours.grid, 0.13)).lines,
+            marks.box(bodies.corners(poses)[cuts < UNCUT], marks.faded(self.colours.grid, 0.09)).lines,
             picture.points,
         )
         labels = self._label(picture, bodies, np.where(ghosted[:, None, None], ghost_poses, poses))
@@ -216,11 +216,12 @@ class Viewport(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for i, (anchor, name, colour) in enumerate(self._labels):
                 width = painter.fontMetrics().horizontalAdvance(name) + 14
-                corner = anchor + QPointF(-34 - width if i % 2 else 34, -52 - 24 * (i // 2))
+                rise = 52 + 24 * (i // 2)
+                corner = anchor + QPointF(-34 - width if i % 2 else 34, -rise if anchor.y() - rise > 44 else rise - 20)
                 plate = QRectF(corner.x(), corner.y(), width, 20)
                 painter.setPen(QColor.fromRgbF(*colour[:3]))
                 painter.setBrush(QColor.fromRgbF(*colour[:3]))
-                painter.drawLine(anchor, plate.bottomRight() if i % 2 else plate.bottomLeft())
+                painter.drawLine(anchor, QPointF(plate.right() if i % 2 else plate.left(), plate.center().y()))
                 painter.drawEllipse(anchor, 2, 2)
                 painter.drawRoundedRect(plate, 3, 3)
                 painter.setPen(Qt.GlobalColor.white)
