@@ -20,7 +20,7 @@ $(ROS2_VENV)/wheels: constraints-ros2.txt | system-ros2
 
 $(ROS2_VENV)/installed: $(ROS2_VENV)/wheels pyproject.toml constraints.txt
 	$(ROS2_VENV)/bin/pip install --quiet --no-warn-conflicts --constraint constraints.txt --editable . \
-		pytest pytest-qt pytest-timeout hypothesis
+		pytest pytest-qt pytest-timeout onnx
 	touch $@
 
 $(ROS2_VENV)/generated: $(ROS2_VENV)/wheels scripts/ros2-messages $(ROS2_MESSAGES) | $(ROS2_VENV)/installed

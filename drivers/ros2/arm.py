@@ -4,12 +4,13 @@ import time
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from drivers.interface import DriverError, Fault, FaultKind, Segment
 from drivers.joints import Joints
 from drivers.ros2.action import Action, Goal, Status
 from drivers.ros2.cabinet import Cabinet
-from drivers.ros2.curves import Curve, braking, joined
+from drivers.ros2.curves import SPACING, Curve, braking, joined
 from drivers.ros2.link import Link, ros_type, set_seconds
 from drivers.ros2.settings import ArmSettings
 from drivers.ros2.states import JointStates
@@ -24,9 +25,11 @@ YIELDED = 0.5
 """Radians by which a joint that yields may be from its spring's rest point."""
 REMEMBERED = 1.0
 """Seconds after its end for which a command is taken to be the controller's still. Later, another may have moved it."""
-SLEW, JUMP = 0.002, 0.25
-"""During a motion the controller's clock is followed by this many seconds a second. A jump of this size is a fault."""
+SLEW = 0.002
+"""During a motion the controller's clock is followed by this many seconds a second."""
 OVERSPEED = 1.02
+REPLACED = 200
+"""Goals that are still listened for after they were replaced."""
 
 
 class ArmController:
@@ -70,39 +73,35 @@ class ArmController:
         the spring is stretched. Without that, neither a stop nor the end of a segment would unload it."""
         stiffness, robot = self.settings.open_loop_stiffness, self._joints.robot
         self._deflection = np.zeros(len(self.own))
-        if stiffness and force is not None and force.any() and self._yielding and self.commanded:
+        sprung = self._yielding and self.commanded and (self.cabinet is None or self.cabinet.cartesian)
+        if stiffness and sprung and force is not None and force.any():
             world_tform_tool = translation(force / stiffness) @ robot.tool_pose(self.name, q)
             self._deflection = (servo(robot, self.name, q, world_tform_tool) - q)[self.columns]
         return self.states.q + self._deflection
 
-    def shape(self, segment: Segment) -> Curve | None:
-        """This arm's part of a segment, if it has one. Raises `DriverError` for what the arm must not be sent."""
+    def shape(self, segment: Segment, now: float) -> Curve | None:
+        """This arm's part of a segment from now on, if it has one. Raises `DriverError` for what it must not be sent."""
         trajectory, joints, columns = segment.trajectory, self._joints, self.columns
         moved = np.isin(self.own, trajectory.joints)
         if not moved.any():
             return None
         if self.name in segment.stiffness and self.yields is False:
             raise DriverError(FaultKind.REJECTED, f"'{self.name}' is stiff, and this skill needs it in impedance mode.")
-        measured, commanded = self.states.q, self.commanded
-        position, velocity = commanded.at(segment.start) if commanded else (measured, np.zeros(len(columns)))
-        positions = np.where(
-            moved, trajectory.positions[:, columns], commanded.positions[-1] if commanded else measured
-        )
+        measured = self.states.q
+        commanded = self.commanded or Curve(np.array([now]), measured[None], np.zeros((1, len(columns))))
+        positions = np.where(moved, trajectory.positions[:, columns], commanded.positions[-1])
         velocities = trajectory.velocities[:, columns] * moved
-        speeds = np.vstack([velocities, np.diff(positions, axis=0) / np.diff(trajectory.times)[:, None]])
+        self._refuse(~np.isfinite(positions + velocities), "a value that is not a number")
         lower, upper = np.minimum(joints.lower[columns], measured), np.maximum(joints.upper[columns], measured)
+        self._refuse((positions < lower - 1e-6) | (positions > upper + 1e-6), "a position beyond its limits")
+        jump = np.abs(positions[0] - [commanded.at(segment.start)[0], measured]).min(0, keepdims=True)
         reach = YIELDED if segment.stiffness else joints.tolerances.tracking[0]
-        jump = np.minimum(np.abs(positions[0] - position), np.abs(positions[0] - measured))
-        for wrong, what in (
-            (~np.isfinite(positions + velocities), "a value that is not a number"),
-            ((positions < lower - 1e-6) | (positions > upper + 1e-6), "a position beyond its limits"),
-            (np.abs(speeds) > OVERSPEED * joints.speed[columns], "a speed beyond its limit"),
-            (jump[None] > reach, "a motion that starts away from where it is"),
-        ):
-            if wrong.any():
-                raise DriverError(FaultKind.REJECTED, f"Joint '{self.own[wrong.any(0).argmax()]}' was given {what}.")
+        self._refuse(jump > reach, "a motion that starts away from where it is")
         wanted = Curve(segment.start + trajectory.times, positions, velocities)
-        return joined(wanted, position, velocity, joints.acceleration[columns])
+        curve = joined(wanted, now, *commanded.at(now), joints.acceleration[columns])
+        speeds = np.vstack([curve.velocities, np.diff(curve.positions, axis=0) / SPACING])
+        self._refuse(np.abs(speeds) > OVERSPEED * joints.speed[columns], "a speed beyond its limit")
+        return curve
 
     def follow(self, curve: Curve, yielding: bool) -> None:
         self._goals.append(self._send(curve, yielding))
@@ -130,10 +129,14 @@ class ArmController:
             self._cancel()
         for goal in self._goals:
             self._fault = self._fault or self._judge(goal, patience)
-        self._goals = [goal for goal in self._goals if goal.open and goal.sent > self._goals[-1].sent - 10]
-        if self._fault is None and self.moving and abs(jump := self.states.clock.offset - self._offset) > JUMP:
+        self._goals[:-1] = [goal for goal in self._goals[:-1] if goal.open][-REPLACED:]
+        if self._fault is None and self.moving and abs(jump := self.states.clock.offset - self._offset) > patience:
             self._fault = Fault(FaultKind.HARDWARE, f"The clock of '{self.name}' jumped by {jump:+.1f} s in a motion.")
         return self._fault
+
+    def _refuse(self, wrong: NDArray[np.bool_], what: str) -> None:
+        if wrong.any():
+            raise DriverError(FaultKind.REJECTED, f"Joint '{self.own[wrong.any(0).argmax()]}' was given {what}.")
 
     def _judge(self, goal: Goal, patience: float) -> Fault | None:
         who = f"The controller of '{self.name}'"

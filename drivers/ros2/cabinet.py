@@ -12,7 +12,7 @@ SESSIONS = dict(enumerate(("IDLE", "MONITORING_WAIT", "MONITORING_READY", "COMMA
 MODES = dict(enumerate(("position control", "Cartesian impedance", "joint impedance", "no control")))
 QUALITIES = dict(enumerate(("poor", "fair", "good", "excellent")))
 OPERATIONS = dict(enumerate(("T1", "T2", "AUT")))
-COMMANDING_ACTIVE, DRIVES_ACTIVE, YIELDING = 4, 2, (1, 2)
+COMMANDING_ACTIVE, DRIVES_ACTIVE, CARTESIAN_IMPEDANCE, JOINT_IMPEDANCE = 4, 2, 1, 2
 
 
 class Cabinet:
@@ -24,7 +24,11 @@ class Cabinet:
 
     @property
     def yields(self) -> bool:
-        return self.state.control_mode in YIELDING
+        return self.state.control_mode in (CARTESIAN_IMPEDANCE, JOINT_IMPEDANCE)
+
+    @property
+    def cartesian(self) -> bool:
+        return bool(self.state.control_mode == CARTESIAN_IMPEDANCE)
 
     @property
     def mode(self) -> str:

@@ -32,10 +32,9 @@ class Curve:
         return positions, np.stack([np.interp(time, self.times, it, 0, 0) for it in self.velocities.T], -1)
 
 
-def joined(wanted: Curve, position: Array, velocity: Array, acceleration: Array, least: float = JOINING) -> Curve:
+def joined(wanted: Curve, start: float, position: Array, velocity: Array, acceleration: Array, least: float = JOINING) -> Curve:
     """A curve that starts in this state, merges into `wanted`, and ends at rest."""
-    start = float(wanted.times[0])
-    gap, slip = position - wanted.positions[0], velocity - wanted.velocities[0]
+    gap, slip = np.array([position, velocity]) - wanted.at(start)
     # The cubic that closes both accelerates by 6 gap / T^2 + 4 slip / T at its start, and by the like at its end.
     seconds = least
     while (np.abs(6 * gap / seconds**2 + 3 * slip / seconds) + np.abs(slip) / seconds > acceleration).any():
@@ -57,4 +56,4 @@ def braking(commanded: Curve, now: float, q: Array, velocities: Array, accelerat
     trail = (LAG + seconds / 2) * np.abs(velocities)
     end = q + np.clip(position + velocity * seconds / 2 - q, -trail, trail)
     rest = Curve(np.array([now]), end[None], np.zeros((1, len(q))))
-    return joined(rest, position, velocity, acceleration, seconds)
+    return joined(rest, now, position, velocity, acceleration, seconds)

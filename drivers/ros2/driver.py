@@ -1,6 +1,7 @@
 """The driver: segments become trajectory goals, and topics become measurements."""
 
 import importlib
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from functools import partial
@@ -37,6 +38,8 @@ from planner.model.project import Project
 from planner.model.skill import PolicyKind
 from planner.motion.kinematics import servo
 
+POLL = 0.008
+"""Seconds between polls while waiting."""
 LISTENING = 0.3
 """Seconds of messages from which the clocks are first judged."""
 PARTING = 1.0
@@ -118,6 +121,13 @@ class Ros2Driver(Driver):
     def preflight(self) -> tuple[Check, ...]:
         return tuple(self._cell.checks())
 
+    def wait(self, seconds: float, wake: threading.Event) -> None:
+        """A goal's result can be asked for only once its acceptance is read, and must be in before the next goal."""
+        deadline = self.now() + seconds
+        while (left := deadline - self.now()) > 0 and not wake.wait(min(left, POLL)):
+            if self._connection:
+                self._cell.link.poll()
+
     def measure(self) -> Measurement:
         cell, q, velocities = self._cell, *self._polled()
         assert self._connection is not None
@@ -142,7 +152,8 @@ class Ros2Driver(Driver):
         for name in segment.stiffness:
             if (sensor := cell.sensors.get(name)) and not sensor.fresh:
                 raise DriverError(FaultKind.HARDWARE, f"The force on '{name}' is no longer heard on {sensor.topic}.")
-        curves = [(arm, arm.shape(segment)) for arm in cell.arms.values()]
+        now = self.now()
+        curves = [(arm, arm.shape(segment, now)) for arm in cell.arms.values()]
         for arm, curve in curves:
             if curve is not None:
                 arm.follow(curve, arm.name in segment.stiffness)

@@ -1,7 +1,10 @@
 """A lab's own action or service, as a native skill."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
+
+import numpy as np
 
 from drivers.interface import Progress, SkillStatus
 from drivers.ros2.action import Action, Goal, Status
@@ -9,6 +12,8 @@ from drivers.ros2.link import Link, ros_type
 from drivers.ros2.settings import SkillSettings
 
 TRIGGER = "std_srvs/srv/Trigger"
+FIELD = re.compile(r"(?P<sequence>sequence<)?(?P<kind>[\w/]+)(<\d+>)?(\[(?P<size>\d+)\])?")
+"""A field's type as ROS writes it, such as `double[7]` or `sequence<geometry_msgs/Pose>`."""
 
 
 def request_of(settings: SkillSettings, options: Mapping[str, Any], bind: Callable[[str], str]) -> Any:
@@ -22,15 +27,13 @@ def _filled(message: Any, fields: Mapping[str, Any], bind: Callable[[str], str])
     for key, value in fields.items():
         if key not in kinds:
             raise ValueError(f"{type(message).__name__} has no field '{key}'; it has: {', '.join(kinds) or 'none'}")
-        kind = kinds[key].removeprefix("sequence<").split("[")[0].split(",")[0].split("<")[0].rstrip(">")
-        if isinstance(value, list | tuple) != (kinds[key].startswith("sequence<") or "[" in kinds[key]):
-            raise ValueError(f"the field '{key}' is a {kinds[key]}, which {value!r} is not")
+        parts = FIELD.match(kinds[key])
+        assert parts is not None
         many = isinstance(value, list | tuple)
-        items = [_value(key, kind, item, bind) for item in (value if many else [value])]
-        try:
-            setattr(message, key, items if many else items[0])
-        except (AssertionError, OverflowError) as error:
-            raise ValueError(f"the field '{key}' cannot hold {value!r}") from error
+        if many != bool(parts["sequence"] or parts["size"]) or (parts["size"] and len(value) != int(parts["size"])):
+            raise ValueError(f"the field '{key}' is a {kinds[key]}, which {value!r} is not")
+        items = [_value(key, parts["kind"], item, bind) for item in (value if many else [value])]
+        setattr(message, key, items if many else items[0])
     return message
 
 
@@ -42,7 +45,9 @@ def _value(key: str, kind: str, value: Any, bind: Callable[[str], str]) -> Any:
         return bind(value) if value.startswith("?") else value
     if kind in ("float", "double") and type(value) in (int, float):
         return float(value)
-    if type(value) is (bool if kind == "boolean" else int if kind.startswith(("int", "uint")) else None):
+    if kind == "boolean" and type(value) is bool:
+        return value
+    if kind.startswith(("int", "uint")) and type(value) is int and np.iinfo(kind).min <= value <= np.iinfo(kind).max:
         return value
     raise ValueError(f"the field '{key}' is a {kind}, which {value!r} is not")
 

@@ -6,13 +6,15 @@ import subprocess
 import sys
 import uuid
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
 
 from drivers import registry
+from drivers.jobs import Halt, Measured
 from planner.formats.project import load_project
-from tests.drivers.bench import Bench, eventually, rig
+from tests.drivers.bench import Bench, eventually, job, rig, swing
 
 ROOT = Path(__file__).parents[2]
 PATIENT = {"stale_after": 3.0, "watchdog_after": 5.0, "forget_after": 3.0, "connect_within": 60.0}
@@ -91,3 +93,26 @@ class RosBench(Bench):
 
     def preflight(self):
         return {check.name: check for check in self.thread.preflight().result(60)}
+
+    def under_way(self, job=None):
+        """Submit a job, by default a slow one of both arms, and return its future once they are moving."""
+        self.reports.clear()
+        self.thread.set_speed(1 if job else 0.2)
+        state = self.measured()
+        future = self.thread.submit(job or sweep(state, -1.0 if state.q[0] > 0.8 else 1.0))
+        eventually(lambda: future.done() or any(np.abs(it.velocities).max() > 0.15 for it in self.measurements))
+        assert not future.done(), future.result().message
+        return future
+
+    def seconds_to_halt(self, act):
+        """From an act to the driver's stop, counted in periods, which a busy machine can only make fewer."""
+        future = self.under_way()
+        act()
+        before, result = len(self.reports), future.result(60)
+        later = takewhile(lambda report: getattr(report, "command", None) != Halt(), self.reports[before:])
+        return sum(isinstance(report, Measured) for report in later) * self.driver.period, result
+
+
+def sweep(state, radians=1.0):
+    """Both arms turn away from each other."""
+    return job(swing(state, {"left_A1": radians, "right_A1": -radians}))

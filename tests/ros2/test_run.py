@@ -6,7 +6,7 @@ import tasp_app
 from drivers.conformance import check_driver
 from planner.model.diagnostics import InputError
 from tasp_app.session import events
-from tests.ros2.bench import PATIENT, example
+from tests.ros2.bench import PATIENT, arms, example
 
 
 class Operator:
@@ -55,6 +55,20 @@ def test_a_plan_with_contact_skills_is_refused_on_stiff_arms_before_anything_mov
     assert (operator.offers, cell.count("accepted")) == ([], 0)
 
 
+def test_a_run_starts_at_a_tenth_of_full_speed_and_halts_with_the_cause_when_a_controller_rejects_it(start):
+    cell, operator = start(example()), Operator()
+
+    def deactivate(event):
+        if isinstance(event.body, events.Measured) and (event.body.signals.progress or 0) > 0.02:
+            for arm in ("left", "right"):
+                cell.call("set", f"{arm}.controller.active", False)
+
+    report = run(cell, operator, listen=deactivate)
+    assert report.status == "halted" and "rejected the motion" in report.explanation
+    assert [offer.speed for offer in operator.offers] == [0.1]
+    assert cell.at_rest()["counts"]["accepted"] > 0
+
+
 def test_approving_all_steps_is_refused():
     with pytest.raises(InputError, match="only for the simulator"):
         tasp_app.run(example(), approve_all=True, driver="ros2")
@@ -62,7 +76,7 @@ def test_approving_all_steps_is_refused():
 
 def test_the_conformance_suite_passes(start):
     cell = start(humble=True, open_loop=False)
-    checks = check_driver(cell.driver(), move=True)
+    checks = check_driver(cell.driver(arms=arms(open_loop_stiffness=None)), move=True)
     assert [check for check in checks if not check.passed] == []
     assert "right: follows segments while yielding" in [check.name for check in checks]
     assert cell.count("rejected") == 0

@@ -184,12 +184,14 @@ drivers:
         trajectory: left/joint_trajectory_controller/follow_joint_trajectory
         joint_states: left/joint_states
         state: left/state
+        open_loop_stiffness: 2000  # as set on the cabinet
         wrench: {topic: left/force_torque_broadcaster/wrench, link: left_hand}
         gripper: {action: left/gripper_controller/gripper_cmd, type: ParallelGripperCommand}
       right:
         trajectory: right/joint_trajectory_controller/follow_joint_trajectory
         joint_states: right/joint_states
         state: right/state
+        open_loop_stiffness: 2000
         wrench: {topic: right/force_torque_broadcaster/wrench, link: right_hand}
         gripper: {action: right/gripper_controller/gripper_cmd, type: ParallelGripperCommand}
     poses:

@@ -25,7 +25,7 @@ class Arm:
         self.sent = cell.q[self.columns]
         """The smoothed command, which the cabinet follows."""
         self.q, self.velocities = self.sent, np.zeros(len(own))
-        self.rate, self.peak_acceleration = np.zeros(len(own)), 0.0
+        self.rate = np.zeros(len(own))
         self.controller, self.gripper = TrajectoryController(cell, self), GripperController(cell, name)
         self.state = LBRState(sample_time=0.01, session_state=4, connection_quality=3, operation_mode=2, drive_state=2)
         self.state.control_mode = 0 if cell.options.stiff else 1
@@ -46,11 +46,10 @@ class Arm:
         lag = self.cell.options.lag
         step = (self.controller.command - self.sent) * (1 - np.exp(-seconds / lag) if lag else 1)
         beyond = (self.sent + step < self._lower) | (self.sent + step > self._upper)
-        if (beyond | (np.abs(step) > 1.001 * self._speed * seconds)).any():
-            self.state.session_state = 2
         if self.hung or self.state.session_state != 4 or self.state.safety_state:
             step[:] = 0
-        self.peak_acceleration = max(self.peak_acceleration, float(np.abs(step / seconds - self.rate).max() / seconds))
+        elif (beyond | (np.abs(step) > 1.001 * self._speed * seconds)).any():
+            self.state.session_state, step[:] = 2, 0
         self.sent, self.rate = self.sent + step, step / seconds
 
     def read(self, now):

@@ -35,7 +35,6 @@ class Options:
     """Of every arm's joints, in place of the arm's name."""
     drift: float = 0.0
     """Newtons of error along each of the world's axes."""
-    service_seconds: float = 1.0
 
 
 class Cell:
@@ -97,7 +96,6 @@ class Cell:
             "held": {name: hand.held for name, hand in self.world.hands.items()},
             "forces": {name: force.tolist() for name, force in self.world.forces.items()},
             "sessions": [arm.state.session_state for arm in self.arms.values()],
-            "peak_acceleration": max(arm.peak_acceleration for arm in self.arms.values()),
         }
 
     def stamps(self, arm):
@@ -115,8 +113,10 @@ class Cell:
             owner = getattr(owner, name)
         setattr(owner, last, value)
 
-    def deactivate(self, arm):
-        self.arms[arm].controller.deactivate()
+    def mend(self, arm, path, value):
+        """As after a relaunch, the controller holds where the arm is."""
+        self.set(path, value)
+        self.arms[arm].controller.hold()
 
     def step_clock(self, seconds):
         self._offset += seconds

@@ -61,6 +61,7 @@ class Twister(Server):
     def __init__(self, cell):
         super().__init__(cell, Twist, "lab/twist")
         self.requests, self._motion, self._called = [], None, None
+        self.service_seconds = 1.0
         cell.node.create_service(Trigger, "lab/twist_left", self._call, callback_group=ReentrantCallbackGroup())
         cell.node.create_service(Trigger, "lab/halt", self._halt)
 
@@ -94,7 +95,7 @@ class Twister(Server):
             self._called = None
 
     async def _call(self, request, response):
-        self.begin(Twist.Goal(arm="left", radians=0.5, seconds=self.cell.options.service_seconds))
+        self.begin(Twist.Goal(arm="left", radians=0.5, seconds=self.service_seconds))
         called = self._called = Future(executor=self.cell.executor)
         return await called
 

@@ -45,11 +45,6 @@ class TrajectoryController(Server):
         self._arrived.clear()
         self._path, self.command = None, self.arm.q.copy()
 
-    def deactivate(self):
-        self.active = False
-        self.end("abort", error_code=-1, error_string="The controller was deactivated.")
-        self.hold()
-
     def update(self, now):
         while self._arrived and self._arrived[0][0] <= now:
             self._take(self._arrived.popleft()[1], now)

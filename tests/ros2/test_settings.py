@@ -1,0 +1,89 @@
+"""Bad settings are refused before anything is connected, under their keys."""
+
+import sys
+
+import pytest
+
+from drivers import registry
+from drivers.ros2.native import request_of
+from drivers.ros2.settings import SkillSettings
+from planner.model.diagnostics import InputError
+from planner.model.skill import Policy, PolicyKind
+from tests.drivers.bench import rig, with_skill
+from tests.ros2.bench import arms, example
+
+TWIST = {"action": "twist", "type": "lab_skills/action/Twist"}
+GRIPPER = {"action": "hand", "type": "GripperCommand"}
+
+
+def refusal(project, **settings):
+    with pytest.raises(InputError) as raised:
+        registry.create("ros2", project, settings)
+    return str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"adress": "x"}, "adress: there is no such setting"),
+        ({"period": 1}, "period: input should be less than or equal to 0.1, not 1"),
+        ({"stale_after": float("nan")}, "stale_after: "),
+        ({"namespace": "cell"}, "namespace: 'cell' is not a ROS namespace"),
+        ({"arms": {"left": arms()["left"]}}, "arms.right: every arm needs settings"),
+        ({"arms": {**arms(), "third": arms()["left"]}}, "arms: the project has no arm 'third'; it has: left, right"),
+        ({"arms": arms(joint_states="joint states")}, "arms.left.joint_states: 'joint states' is not a ROS name"),
+        ({"arms": arms(trajectory="shared")}, "arms: each arm needs a trajectory controller of its own"),
+        ({"arms": arms(joints=["a"] * 7)}, "arms.left.joints: give 7 different names"),
+        ({"arms": arms(impedance=True)}, "arms.left.impedance: leave this out"),
+        ({"arms": arms(wrench=None, open_loop_stiffness=900)}, "arms.left.open_loop_stiffness: this needs `wrench`"),
+        ({"arms": arms(wrench={"topic": "w", "link": "ee"})}, "arms.left.wrench.link: the project has no link 'ee'"),
+        ({"arms": arms(gripper=None)}, "arms.left.gripper: the arm's gripper needs settings"),
+        ({"arms": arms(gripper={**GRIPPER, "open": 0})}, "arms.left.gripper: give both `open` and `closed`"),
+        ({"poses": {"jarr": "jar"}}, "poses: the project has no moving object 'jarr'"),
+        ({"travels": {"jar": "jar"}}, "travels: the project has no jointed object 'jar'; it has: lid"),
+        ({"frames": {"camera": "jar"}}, "frames: the project has no link or fixed frame 'jar'"),
+        ({"facts": {"(on jar table)": "on"}}, "facts.(on jar table): the project has no observation predicate 'on'"),
+        ({"facts": {"(covered)": "covered"}}, "facts.(covered): 'covered' takes 1 arguments, not 0"),
+        ({"skills": {"x": {**TWIST, "service": "s"}}}, "skills.x: give either `action` or `service`"),
+        ({"skills": {"x": {**TWIST, "type": "std_srvs/srv/Trigger"}}}, "skills.x.type: 'std_srvs/srv/Trigger' is not"),
+        ({"skills": {"x": {**TWIST, "type": "lab/action/Pour"}}}, "skills.x.type: this ROS has no lab/action/Pour"),
+    ],
+)
+def test_a_bad_setting_is_named(settings, words):
+    assert f"project.yaml: drivers.ros2.{words}" in refusal(example(), **settings)
+
+
+def test_no_robot_is_found_by_default():
+    assert "drivers.ros2.arms: this is required, and has no default" in refusal(rig())
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"angle": 1}, "Twist_Goal has no field 'angle'; it has: arm, thing, radians, seconds"),
+        ({"radians": "far"}, "the field 'radians' is a double, which 'far' is not"),
+        ({"thing": 3}, "the field 'thing' is a string, which 3 is not"),
+        ({"thing": ["a"]}, "the field 'thing' is a string, which ['a'] is not"),
+        ({"thing": "?j"}, "there is no parameter ?j; there are: ?i"),
+    ],
+)
+def test_a_native_skills_fields_are_checked_against_its_type(fields, words):
+    project = with_skill(policy=Policy(PolicyKind.NATIVE, source="twist"))
+    assert words in refusal(project, arms=arms(), skills={"twist": {**TWIST, "fields": fields}})
+
+
+def test_nested_fields_and_lists_are_filled():
+
+    settings = SkillSettings(action="arm", type="control_msgs/action/FollowJointTrajectory")
+    point = {"positions": [1, 0.5], "time_from_start": {"sec": 2}}
+    goal = request_of(settings, {"trajectory": {"joint_names": ["?a", "b"], "points": [point]}}, str.upper)
+    (filled,) = goal.trajectory.points
+    assert (goal.trajectory.joint_names, list(filled.positions), filled.time_from_start.sec) == (["?A", "b"], [1, 0.5], 2)
+
+
+@pytest.mark.parametrize("module", ["rclpy.node", "control_msgs.action"])
+def test_a_ros_that_does_not_load_gives_one_sentence(monkeypatch, module):
+    monkeypatch.setitem(sys.modules, module, None)
+    sentence = refusal(example())
+    assert sentence.startswith("The ros2 driver needs ROS 2 with control_msgs: source") and module in sentence
+    assert "\n" not in sentence and ". " not in sentence
