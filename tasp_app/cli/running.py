@@ -1,8 +1,10 @@
 """`tasp run`."""
 
+import contextlib
 import json
 import os
 import signal
+from collections.abc import Iterator
 from typing import Any
 
 from planner.model.project import Project
@@ -35,6 +37,19 @@ def settings(pairs: list[str]) -> dict[str, Any]:
     return found
 
 
+@contextlib.contextmanager
+def _signals_interrupt() -> Iterator[None]:
+    """Being told to end, or losing the terminal, stops the robot just as Ctrl-C does."""
+    handlers = {
+        it: signal.signal(it, signal.default_int_handler) for it in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    }
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
 def run(project: Project, belief: Belief, *, approve_all: bool, **options: Any) -> Result:
     view = View()
 
@@ -53,10 +68,8 @@ def run(project: Project, belief: Belief, *, approve_all: bool, **options: Any) 
 
     if options["driver"] == "spot" and terminal.present() and "BOSDYN_CLIENT_PASSWORD" not in os.environ:
         options["settings"] = terminal.sign_in({**project.drivers.get("spot", {}), **options["settings"]})
-    for ending in (signal.SIGTERM, signal.SIGHUP):  # these stop the robot just as Ctrl-C does
-        signal.signal(ending, signal.default_int_handler)
     operator = terminal.Terminal() if terminal.present() or not approve_all else None
-    with progress(status):
+    with progress(status), _signals_interrupt():
         report = headless.run(project, belief, approve_all=approve_all, operator=operator, listen=hear, **options)
     data = {
         "status": report.status.value,

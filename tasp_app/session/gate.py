@@ -41,7 +41,7 @@ class Gate:
         self._surprises = 0
         self._last_void = (0, "")
 
-    async def obtain(self, index: int | None, step: Step, phases: Sequence[Phase]) -> Offer:
+    async def obtain(self, index: int | None, step: Step, phases: Sequence[Phase], *, recheck: bool = True) -> Offer:
         """Offer these phases and wait. Once they are approved, sense again; raises `Void` if anything has changed."""
         cautions = await self._preflight()
         approved = None
@@ -56,14 +56,18 @@ class Gate:
         self._approved, self._unspent = approved, list(approved.phases)
         if approved.then or Phase.HEAD in phases:
             self._run, self._surprises = approved, self._senses.surprises
+        if recheck:
+            await self._recheck(approved)
+        return approved
+
+    async def _recheck(self, approved: Offer) -> None:
         await self._preflight()
-        corrected = await self._senses.look(() if index is None else self._senses.bearing_on(step))
+        corrected = await self._senses.look(() if approved.index is None else self._senses.bearing_on(approved.step))
         news = [fact for fact, _ in corrected if fact.predicate in self._stream.project.observers]
         reason = self._broken(approved, self._stream.belief.state)
         if reason := reason or (f"{self._senses.describe(news)}, which was not known." if news else ""):
             self.void(reason)
             raise Void(reason)
-        return approved
 
     def covers(self, step: Step, phase: Phase) -> bool:
         """Whether the approval in hand has this phase unspent, as it was previewed."""

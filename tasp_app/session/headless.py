@@ -204,7 +204,7 @@ class _Pilot:
         if view.project is None:
             raise bad("project", "; ".join(map(str, view.diagnostics)))
         if view.recording and view.recording.problem:
-            return view.recording.problem
+            raise bad("record", view.recording.problem)
         assert view.link is not None
         if view.link.connected:
             return ""

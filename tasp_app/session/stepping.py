@@ -25,13 +25,14 @@ ENVELOPE = (0.01, 0.1)
 
 
 class Stepping:
-    def __init__(self, stream: Stream, senses: Senses, planning: Planning, gate: Gate) -> None:
+    def __init__(self, stream: Stream, senses: Senses, planning: Planning, gate: Gate, open_loop: bool) -> None:
         self.unplaced: str | None = None
         """A jointed object that an unfinished policy was moving."""
         self._stream, self._senses, self._planning, self._gate = stream, senses, planning, gate
         self._row: int | None = None
         """Set while an attempt lasts."""
         self._verified = False
+        self._open_loop = open_loop
 
     async def run(self, index: int) -> None:
         """Raises `Void` if the step has not begun and must be checked again, and `Setback` if it went wrong."""
@@ -107,7 +108,7 @@ class Stepping:
         phases = [phase for phase in list(Phase)[list(Phase).index(first) :] if step.motions(phase)]
         if not phases:
             return step
-        approved = await self._gate.obtain(index, step, phases)
+        approved = await self._gate.obtain(index, step, phases, recheck=not self._open_loop)
         if approved.shorter:
             self._planning.adopt((approved.step, *self._planning.remaining[1:]))
         return approved.step

@@ -36,7 +36,7 @@ class Supervisor:
         self._stream, self._rig, self._planning, self._open_loop = stream, rig, planning, open_loop
         self.senses = Senses(stream, rig)
         self.gate = Gate(stream, rig, self.senses, planning)
-        self.stepping = Stepping(stream, self.senses, planning, self.gate)
+        self.stepping = Stepping(stream, self.senses, planning, self.gate, open_loop)
         self._task: asyncio.Task[None] | None = None
         self._latch: tuple[Cause, str] | None = None
         self._alarm = ""

@@ -8,7 +8,7 @@ from tasp_app import Activity, Fact, Level, SearchBreaks, Session, load
 from tasp_app.session import events as e
 from tasp_app.session.values import Severity
 
-PATIENCE = 25
+PATIENCE = 240
 """Seconds after which a test gives up waiting; the first wait may include compiling."""
 BUSY = (Activity.CHECKING, Activity.MOVING, Activity.STOPPING)
 
