@@ -80,7 +80,7 @@ class ArmController:
         return self.states.q + self._deflection
 
     def shape(self, segment: Segment, now: float) -> Curve | None:
-        """This arm's part of a segment from now on, if it has one. Raises `DriverError` for what it must not be sent."""
+        """This arm's part of a segment from now on, if any. Raises `DriverError` for what it must not be sent."""
         trajectory, joints, columns = segment.trajectory, self._joints, self.columns
         moved = np.isin(self.own, trajectory.joints)
         if not moved.any():

@@ -32,7 +32,9 @@ class Curve:
         return positions, np.stack([np.interp(time, self.times, it, 0, 0) for it in self.velocities.T], -1)
 
 
-def joined(wanted: Curve, start: float, position: Array, velocity: Array, acceleration: Array, least: float = JOINING) -> Curve:
+def joined(
+    wanted: Curve, start: float, position: Array, velocity: Array, acceleration: Array, least: float = JOINING
+) -> Curve:
     """A curve that starts in this state, merges into `wanted`, and ends at rest."""
     gap, slip = np.array([position, velocity]) - wanted.at(start)
     # The cubic that closes both accelerates by 6 gap / T^2 + 4 slip / T at its start, and by the like at its end.

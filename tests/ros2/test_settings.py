@@ -78,7 +78,11 @@ def test_nested_fields_and_lists_are_filled():
     point = {"positions": [1, 0.5], "time_from_start": {"sec": 2}}
     goal = request_of(settings, {"trajectory": {"joint_names": ["?a", "b"], "points": [point]}}, str.upper)
     (filled,) = goal.trajectory.points
-    assert (goal.trajectory.joint_names, list(filled.positions), filled.time_from_start.sec) == (["?A", "b"], [1, 0.5], 2)
+    assert (goal.trajectory.joint_names, list(filled.positions), filled.time_from_start.sec) == (
+        ["?A", "b"],
+        [1, 0.5],
+        2,
+    )
 
 
 @pytest.mark.parametrize("module", ["rclpy.node", "control_msgs.action"])
