@@ -16,7 +16,7 @@ else
 	$(BIN)/tasp $(PROJECT)
 endif
 
-test: install
+test: install test-ros2
 	$(XVFB) $(BIN)/python -m pytest $(PYTEST)
 
 # DATA is a folder of outside problems; docs/figures.md says what is in it, and how to name peers.
@@ -38,3 +38,5 @@ $(VENV)/installed: pyproject.toml constraints.txt | system
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	touch $@
+
+include ros2.mk
