@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from planner.model.project import Project
@@ -38,7 +38,7 @@ def settings(pairs: list[str]) -> dict[str, Any]:
 
 
 @contextlib.contextmanager
-def _signals_interrupt() -> Iterator[None]:
+def signals_interrupt() -> Iterator[None]:
     """Being told to end, or losing the terminal, stops the robot just as Ctrl-C does."""
     handlers = {
         it: signal.signal(it, signal.default_int_handler) for it in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -50,12 +50,26 @@ def _signals_interrupt() -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def run(project: Project, belief: Belief, *, approve_all: bool, **options: Any) -> Result:
-    view = View()
+def signed_in(project: Project, driver: str, given: dict[str, Any]) -> dict[str, Any]:
+    """The driver's settings, with a login if it needs one that only the terminal can give."""
+    if driver == "spot" and terminal.present() and "BOSDYN_CLIENT_PASSWORD" not in os.environ:
+        return terminal.sign_in({**project.drivers.get("spot", {}), **given})
+    return given
+
+
+def narrator(view: View) -> Callable[[e.Event], None]:
+    """Folds each event into the view, and says its line of the log."""
 
     def hear(event: e.Event) -> None:
         if Part.LOG in view.apply(event) and not isinstance(event.body, QUIET):
             say(view.log[-1].text)
+
+    return hear
+
+
+def run(project: Project, belief: Belief, *, approve_all: bool, **options: Any) -> Result:
+    view = View()
+    hear = narrator(view)
 
     def status() -> str:
         if view.busy:
@@ -66,10 +80,9 @@ def run(project: Project, belief: Belief, *, approve_all: bool, **options: Any) 
             return f"Moving: {part:.0%}"
         return "Connecting" if view.link is None else ""
 
-    if options["driver"] == "spot" and terminal.present() and "BOSDYN_CLIENT_PASSWORD" not in os.environ:
-        options["settings"] = terminal.sign_in({**project.drivers.get("spot", {}), **options["settings"]})
+    options["settings"] = signed_in(project, options["driver"], options["settings"])
     operator = terminal.Terminal() if terminal.present() or not approve_all else None
-    with progress(status), _signals_interrupt():
+    with progress(status), signals_interrupt():
         report = headless.run(project, belief, approve_all=approve_all, operator=operator, listen=hear, **options)
     data = {
         "status": report.status.value,

@@ -21,7 +21,7 @@ def sign_in(settings: dict[str, Any]) -> dict[str, Any]:
     """With a user name and a password, which are asked for if they are not there."""
     if "password" in settings:
         return settings
-    return {**settings, "username": settings.get("username") or _ask("User name: "), "password": getpass.getpass()}
+    return {**settings, "username": settings.get("username") or ask("User name: "), "password": getpass.getpass()}
 
 
 class Terminal:
@@ -38,23 +38,23 @@ class Terminal:
             say(f"  Relies on: {', '.join(map(str, offer.facts))}")
         for caution in offer.cautions:
             say(f"  {caution}")
-        return _ask("Approve? [y/N] ").lower() in YES
+        return ask("Approve? [y/N] ").lower() in YES
 
     def answer(self, question: Question) -> bool | float | None:
         if question.travel_of is None:
-            word = _ask(f"{question.text} [y/n, or Enter if you cannot tell] ").lower()
+            word = ask(f"{question.text} [y/n, or Enter if you cannot tell] ").lower()
             return word in YES if word in YES + NO else None
         try:
-            value = float(_ask(f"{question.text} [a number, or Enter if you cannot tell] "))
+            value = float(ask(f"{question.text} [a number, or Enter if you cannot tell] "))
         except ValueError:
             return None
         return value if math.isfinite(value) else None
 
     def recover(self, why: str) -> bool:
-        return _ask("The robot holds. Sense again and replan? Nothing moves without approval. [y/N] ").lower() in YES
+        return ask("The robot holds. Sense again and replan? Nothing moves without approval. [y/N] ").lower() in YES
 
 
-def _ask(prompt: str) -> str:
+def ask(prompt: str) -> str:
     if present():
         termios.tcflush(sys.stdin, termios.TCIFLUSH)  # what was typed ahead does not answer a question not yet seen
     print(prompt, end="", file=sys.stderr, flush=True)

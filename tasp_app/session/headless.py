@@ -100,18 +100,8 @@ def run(
     """
     faults = tuple(faults)
     check_search(seed, time_limit)
-    if speed is not None and not 0.01 <= speed <= 1:
-        raise bad("speed", f"give a fraction from 0.01 to 1, not {speed}")
-    simulated = driver == SIMULATOR and "source" not in {**project.drivers.get(driver, {}), **(settings or {})}
-    for what, given in (("approving all steps", approve_all), ("a fault", faults), ("open loop", open_loop)):
-        if given and not simulated:
-            raise bad(driver, f"{what} is only for the simulator")
-    if code := untrusted_code(project):
-        raise bad(str(project.folder), f"this project runs code ({', '.join(code)}); read it, then give --trust")
-    try:
-        late = [fault for fault in faults if isinstance(parse_fault(fault, project), Shift)]
-    except ValueError as error:
-        raise bad("fault", str(error)) from None
+    simulated = check_run(project, driver, settings, speed, approve_all, faults, open_loop)
+    late = [fault for fault in faults if isinstance(parse_fault(fault, project), Shift)]
 
     with contextlib.ExitStack() as ending:
         session = warm or ending.enter_context(Session(realtime=not simulated, record=False, open_loop=open_loop))
@@ -136,6 +126,32 @@ def run(
             session.stop()
             status, why = RunStatus.HALTED, session.wait(lambda view: view.project is None or _halted(view)).why
         return pilot.report(status, why)
+
+
+def check_run(
+    project: Project,
+    driver: str,
+    settings: Mapping[str, Any] | None,
+    speed: float | None,
+    approve_all: bool,
+    faults: tuple[str, ...],
+    open_loop: bool,
+) -> bool:
+    """Refuse bad arguments of `run`, and say whether it would be simulated."""
+    if speed is not None and not 0.01 <= speed <= 1:
+        raise bad("speed", f"give a fraction from 0.01 to 1, not {speed}")
+    simulated = driver == SIMULATOR and "source" not in {**project.drivers.get(driver, {}), **(settings or {})}
+    for what, given in (("approving all steps", approve_all), ("a fault", faults), ("open loop", open_loop)):
+        if given and not simulated:
+            raise bad(driver, f"{what} is only for the simulator")
+    if code := untrusted_code(project):
+        raise bad(str(project.folder), f"this project runs code ({', '.join(code)}); read it, then give --trust")
+    try:
+        for fault in faults:
+            parse_fault(fault, project)
+    except ValueError as error:
+        raise bad("fault", str(error)) from None
+    return simulated
 
 
 def _halted(view: View) -> bool:
