@@ -42,6 +42,12 @@ if TYPE_CHECKING:
     from tasp_app.session.headless import Operator, Report, RunStatus, run
     from tasp_app.session.replay import Replay
     from tasp_app.session.session import Session
+    from tasp_app.session.trials.attended import TrialOperator
+    from tasp_app.session.trials.batch import trials
+    from tasp_app.session.trials.export import export_trials
+    from tasp_app.session.trials.store import read_trials
+    from tasp_app.session.trials.summary import Summary
+    from tasp_app.session.trials.values import Trial, Verdict
     from tasp_app.session.values import Activity, Attempt, Level, Offer, Outcome, Question, SearchBreaks
     from tasp_app.session.view import View
 
@@ -71,6 +77,12 @@ _HOMES = {
     "tasp_app.session.headless": "Operator Report RunStatus run",
     "tasp_app.session.replay": "Replay",
     "tasp_app.session.session": "Session",
+    "tasp_app.session.trials.attended": "TrialOperator",
+    "tasp_app.session.trials.batch": "trials",
+    "tasp_app.session.trials.export": "export_trials",
+    "tasp_app.session.trials.store": "read_trials",
+    "tasp_app.session.trials.summary": "Summary",
+    "tasp_app.session.trials.values": "Trial Verdict",
     "tasp_app.session.values": "Activity Attempt Level Offer Outcome Question SearchBreaks",
     "tasp_app.session.view": "View",
 }
@@ -82,8 +94,9 @@ __all__ = [
     "Level", "Literal", "Measurement", "Motion", "NodeClosed", "NodeOpened", "Nudge", "Offer", "OpenGripper",
     "Operator", "Outcome", "Phase", "Pin", "Plan", "PlanResult", "Progress", "Project", "Question", "Replay",
     "Report", "RunStatus", "SceneObject", "SearchBreaks", "SearchEvent", "Segment", "Session", "SkillStatus",
-    "Source", "Sphere", "Status", "Step", "Tolerances", "Trajectory", "View", "Watchdog", "WorldState", "believe",
-    "bundled_projects", "check_driver", "events", "load", "plan", "plan_json", "pose", "run", "translation",
+    "Source", "Sphere", "Status", "Step", "Summary", "Tolerances", "Trajectory", "Trial", "TrialOperator", "Verdict",
+    "View", "Watchdog", "WorldState", "believe", "bundled_projects", "check_driver", "events", "export_trials",
+    "load", "plan", "plan_json", "pose", "read_trials", "run", "translation", "trials",
 ]  # fmt: skip
 
 

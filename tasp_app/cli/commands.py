@@ -94,13 +94,11 @@ def plan(
 @app.command()
 def run(
     project: o.ProjectName,
-    driver: Annotated[
-        str, Option(metavar="sim|ros2|spot", help="Or a lab's own, by name or as file.py:Class.")
-    ] = "sim",
+    driver: o.DriverName = "sim",
     approve: Annotated[Approve, Option(help="Ask before each step; `all` is for the simulator.")] = Approve.EACH,
     record: Annotated[Path | None, Option(metavar="FILE", help="By default, in your data folder.")] = None,
-    setting: Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="For the driver. Repeatable.")] = None,
-    speed: Annotated[float | None, Option(metavar="FRACTION", help="By default 1, or 0.1 on a real robot.")] = None,
+    setting: o.DriverSettings = None,
+    speed: o.Speed = None,
     fault: o.Faults = None,
     seed: o.Seed = 0,
     time_limit: o.TimeLimit = 30.0,
@@ -129,6 +127,65 @@ def run(
             time_limit=time_limit,
             faults=fault or (),
             record=record or True,
+        )
+
+    conclude(work, as_json)
+
+
+@app.command()
+def trials(
+    project: o.ProjectName,
+    count: Annotated[int, Option("-n", "--trials", metavar="N", help="How many seeds, from --seed up.")] = 10,
+    fault: o.Faults = None,
+    open_loop: Annotated[bool, Option("--open-loop", help="The baseline: check envelopes, never recover.")] = False,
+    seed: o.Seed = 0,
+    time_limit: o.TimeLimit = 30.0,
+    jitter: o.Jitter = 0.0,
+    true: o.TrueFacts = None,
+    false: o.FalseFacts = None,
+    unknown: o.UnknownFacts = None,
+    goal: o.Goal = None,
+    store: Annotated[Path | None, Option(metavar="DIR", help="Keep the batch here, or resume the one here.")] = None,
+    recordings: Annotated[bool, Option(help="Record each simulated trial in the store.")] = True,
+    export: Annotated[list[Path] | None, Option(metavar="FILE", help="A .csv, a .tex or a .svg. Repeatable.")] = None,
+    beside: Annotated[
+        list[Path] | None, Option(metavar="DIR", help="Another batch's store, for the exports. Repeatable.")
+    ] = None,
+    workers: Annotated[int | None, Option(metavar="N", help="Local processes; by default one a core.")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    driver: o.DriverName = "sim",
+    setting: o.DriverSettings = None,
+    speed: o.Speed = None,
+    trust: o.Trust = False,
+    as_json: o.AsJson = False,
+) -> None:
+    """Repeat a run over seeds, and sum up what came of it. On a robot, the trials run one at a time."""
+
+    def work() -> Result:
+        from tasp_app.cli import planning, running
+        from tasp_app.cli.trials import repeat
+
+        return repeat(
+            planning.start(project, trust, true, false, unknown, goal, jitter, seed)[0],
+            count,
+            export or [],
+            beside or [],
+            seed=seed,
+            time_limit=time_limit,
+            jitter=jitter,
+            faults=fault or (),
+            open_loop=open_loop,
+            true=true or (),
+            false=false or (),
+            unknown=unknown or (),
+            goal=goal,
+            store=store,
+            record=recordings,
+            workers=workers,
+            scheduler=scheduler,
+            driver=driver,
+            settings=running.settings(setting or []),
+            speed=speed,
         )
 
     conclude(work, as_json)

@@ -14,6 +14,9 @@ Goal = Annotated[str | None, Option(metavar="PDDL", help="A goal in place of the
 TrueFacts = Annotated[list[str] | None, Option("--true", metavar="'(FACT)'", help="Believe this. Repeatable.")]
 FalseFacts = Annotated[list[str] | None, Option("--false", metavar="'(FACT)'", help="Believe this false. Repeatable.")]
 UnknownFacts = Annotated[list[str] | None, Option("--unknown", metavar="'(FACT)'", help="Leave this open. Repeatable.")]
+DriverName = Annotated[str, Option(metavar="sim|ros2|spot", help="Or a lab's own, by name or as file.py:Class.")]
+DriverSettings = Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="For the driver. Repeatable.")]
+Speed = Annotated[float | None, Option(metavar="FRACTION", help="By default 1, or 0.1 on a real robot.")]
 Faults = Annotated[
     list[str] | None,
     Option(
