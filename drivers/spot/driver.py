@@ -83,9 +83,11 @@ class SpotDriver(Driver):
             self._connection.close(give_back=False)
         self._connection = spot = Connection(self.project, settings, self._body, grant, first and settings.take_lease)
         self._driving, self._procedure, self._last = False, None, self._measured(spot)
-        if first and settings.stand:
-            self._need_lease()
-            Posture(spot.link, lambda: spot.reading).stand()
+        posture = Posture(spot.link, lambda: spot.reading)
+        for wanted, act in ((settings.stand, posture.stand), (settings.unstow, posture.unstow)):
+            if first and wanted:
+                self._need_lease()
+                act()
         if first and settings.anchor_here:
             spot.anchor.tie_here(spot.reading)
         self.procedures = self._offered(spot)
@@ -237,6 +239,8 @@ class SpotDriver(Driver):
         tag = self._settings.anchor
         return (
             Procedure("stand", "Power on and stand", True),
+            Procedure("unstow", "Unstow the arm, forwards", True),
+            Procedure("stow", "Stow the arm", True),
             Procedure("sit", "Sit", True),
             Procedure("power-off", "Sit and power off", True),
             Procedure("clear-faults", "Clear faults", False),

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from bosdyn.api import estop_pb2
-from bosdyn.api.robot_state_pb2 import BehaviorFault, EStopState, PowerState, SystemFault
+from bosdyn.api.robot_state_pb2 import BehaviorFault, EStopState, ManipulatorState, PowerState, SystemFault
 
 from drivers.interface import Check, Fault, FaultKind
 from drivers.spot.body import Body
@@ -60,6 +60,8 @@ def posture(reading: Reading, body: Body) -> Check:
     if abs(height - body.height) > STANCE[0] or tilt > STANCE[1]:
         found = f"The body is {height:.2f} m high and tilted {math.degrees(tilt):.0f}°"
         return Check("Posture", None, f"{found}; plans take it as level at {body.height:.2f} m.")
+    if reading.state.manipulator_state.stow_state == ManipulatorState.STOWSTATE_STOWED:
+        return Check("Posture", None, "The arm is stowed, which a plan may take for a collision. Unstow it first.")
     return Check("Posture", True, "Standing")
 
 

@@ -1,4 +1,4 @@
-"""Power, standing and sitting. Only the operator asks for these."""
+"""Power, standing, sitting and stowing. Only the operator asks for these."""
 
 import threading
 import time
@@ -40,6 +40,13 @@ class Posture:
             self._command(RobotCommandBuilder.synchro_sit_command(), "to sit")
             self._until(lambda: self._reading().state.behavior_state.state == BehaviorState.STATE_NOT_READY, "sit")
 
+    def unstow(self) -> None:
+        """A stowed arm nests more tightly than the planner's model allows, so the robot takes it out by itself."""
+        self._place_arm(RobotCommandBuilder.arm_ready_command(), "unstow its arm")
+
+    def stow(self) -> None:
+        self._place_arm(RobotCommandBuilder.arm_stow_command(), "stow its arm")
+
     def power_off(self) -> None:
         """The robot sits first."""
         if self._reading().powered:
@@ -70,12 +77,30 @@ class Posture:
             ).power_command_id
             self._until(on, "power on")
 
-    def _command(self, command: object, doing: str) -> None:
+    def _place_arm(self, command: object, verb: str) -> None:
+        def placed() -> bool:
+            answer = self._link.command.robot_command_feedback(number, timeout=TIMEOUT)
+            told = answer.feedback.synchronized_feedback.arm_command_feedback.named_arm_position_feedback
+            if told.status == told.STATUS_STALLED_HOLDING_ITEM:
+                raise DriverError(FaultKind.REJECTED, f"Spot will not {verb} while it holds something.")
+            return bool(told.status == told.STATUS_COMPLETE)
+
+        if not self._reading().standing:
+            raise DriverError(FaultKind.REJECTED, "Spot is not standing.")
+        number = self._command(command, f"to {verb}")
+        try:
+            with explained(f"to {verb}"):
+                self._until(placed, verb)
+        except DriverError:  # left alone, it would go on whenever the way cleared
+            self._command(RobotCommandBuilder.arm_joint_freeze_command(), "to hold its arm")
+            raise
+
+    def _command(self, command: object, doing: str) -> int:
         with explained(doing):
             with self._sending:
                 self._heed()
                 call = self._link.command.robot_command_async(command, timeout=TIMEOUT)
-            call.result()
+            return int(call.result())
 
     def _until(self, done: Callable[[], bool], verb: str) -> None:
         deadline = time.monotonic() + WITHIN

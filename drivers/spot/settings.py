@@ -13,7 +13,7 @@ from planner.model.diagnostics import Diagnostic, InputError
 from planner.model.pose import Pose, from_quat_xyzw, pose
 from planner.model.project import Project
 
-OPERATORS_OWN = ("password", "certificate", "take_lease", "stand", "anchor_here")
+OPERATORS_OWN = ("password", "certificate", "take_lease", "stand", "unstow", "anchor_here")
 """Secrets, trust and acts. A file must not decide these for whoever opens it."""
 USERNAME, PASSWORD = "BOSDYN_CLIENT_USERNAME", "BOSDYN_CLIENT_PASSWORD"
 
@@ -72,6 +72,7 @@ class Settings(Strict):
     password: SecretStr = SecretStr("")
     take_lease: bool = False
     stand: bool = False
+    unstow: bool = False
     anchor_here: bool = False
     frame: Literal["vision", "odom"] = "vision"
     anchor: int | None = None

@@ -88,6 +88,10 @@ def test_the_operator_powers_on_stands_sits_and_powers_off(spot, connect):
     until(lambda: spot.status()["powered"])
     assert perform("stand") == [True, "standing", False]
     assert checks(driver)["Posture"].passed and step(driver).fault is None
+    perform("stow")
+    assert "stowed" in checks(driver)["Posture"].detail
+    perform("unstow")
+    assert checks(driver)["Posture"].passed
     assert perform("sit") == [True, "sitting", False]
     assert perform("stand") == [True, "standing", False]
     assert perform("power-off") == [False, "sitting", False]

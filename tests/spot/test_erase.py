@@ -5,6 +5,8 @@ import numpy as np
 import tasp_app
 
 CARRIABLE = 2
+STOWED = {"arm_sh1": -3.115, "arm_el0": 3.13, "arm_el1": 1.57, "arm_wr1": -1.57, "arm_f1x": -0.01}
+"""As a real Spot starts, which is tighter than the project's home."""
 
 
 class Operator:
@@ -33,11 +35,13 @@ class Operator:
 
 
 def test_spot_erases_the_board(spot, project):
-    spot.boot(standing=False, tablet=True)
+    spot.boot(standing=False, tablet=True, joints=STOWED)
+    spot.walk_loosely(deadband=0.02)
     operator = Operator(spot)
-    settings = spot.settings(take_lease=True, stand=True)
+    settings = spot.settings(take_lease=True, stand=True, unstow=True)
     report = tasp_app.run(project, driver="spot", settings=settings, operator=operator, speed=1.0, record=False)
 
+    print(operator.recoveries, operator.approved)
     assert report.status == "goal_reached", (report.explanation, operator.recoveries)
     assert spot.holds(fact=["erased", "board"])
     done = [attempt.action.skill for attempt in report.attempts if attempt.outcome == "succeeded"]

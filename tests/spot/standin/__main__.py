@@ -49,6 +49,9 @@ class Hands:
     def block(self, spot, x, y, radius):
         spot.limbs.obstacle = np.array([x, y, radius])
 
+    def walk_loosely(self, spot, deadband):
+        spot.limbs.deadband = deadband
+
     def set_fact(self, spot, fact, value):
         spot.world.set_fact(Fact(fact[0], tuple(fact[1:])), value)
 

@@ -13,6 +13,7 @@ from planner.motion.kinematics import servo
 ARM = ("sh0", "sh1", "el0", "el1", "wr0", "wr1")
 STEP = 0.02
 WALKING_LAG = 0.08
+STOWED, READY = (0, -3.115, 3.13, 1.57, 0, -1.57), (0, -0.9, 1.8, 0, -0.9, 0)
 DEFAULT_TOOL = pose((0.19557, 0, 0))
 
 
@@ -52,6 +53,8 @@ class Limbs:
         self.body_link = robot.link_index[robot.variables[self.arm[0]].parent]
         self.arm_path = self.base_path = self.stiffness = self.obstacle = None
         self.blocked = False
+        self.deadband = 0.0
+        """Metres or radians within which a goal is not worth a step."""
         self.modified = 0
         """How many joint trajectories broke their own limits."""
 
@@ -95,6 +98,10 @@ class Limbs:
         self.modified += bool(np.abs(path.at(grid) - cubic).max() > 0.01)
         return Path(np.append(now - STEP, path.times), np.vstack([here - speeds[0] * STEP, path.positions]))
 
+    def plan_named(self, goal):
+        here, part = self.target(self.arm), np.linspace(0, 1, 40)[:, None]
+        return Path(self.world.time + 1.5 * part[:, 0], here + (goal - here) * part**2 * (3 - 2 * part))
+
     def plan_spring(self, request):
         stiffness, damping = request.diagonal_stiffness_matrix.values, request.diagonal_damping_matrix.values
         if len(stiffness) != 6 or len(damping) != 6 or min(*stiffness, *damping) < 0:
@@ -124,6 +131,8 @@ class Limbs:
         times = self.times(request.trajectory)
         yaws = np.unwrap([here[2], *rpy_of(np.array(places))[:, 2]])[1:]
         wanted = Path(times + WALKING_LAG, np.column_stack([np.array(places)[:, :2, 3], yaws]))
+        if np.abs(wanted.positions - here).max() < self.deadband:
+            return self.braking(self.base, 0.05)
         if wanted.times[0] > self.world.time:
             wanted = Path(np.append(self.world.time, wanted.times), np.vstack([here, wanted.positions]))
         most = params.vel_limit.max_vel

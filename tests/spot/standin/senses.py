@@ -5,6 +5,7 @@ from bosdyn.api import geometry_pb2, robot_state_pb2, world_object_pb2
 from bosdyn.client.math_helpers import SE3Pose
 
 from planner.model.pose import invert, pose, translation
+from tests.spot.standin.limbs import STOWED
 
 BIAS = np.array([2.5, -2.0, 2.0])
 """Newtons by which the estimate of the hand's force is off, along the world's axes."""
@@ -52,6 +53,7 @@ def robot_state(spot):
         velocity.angular.z = velocities[limbs.base[2]]
 
     hand = state.manipulator_state
+    hand.stow_state = hand.STOWSTATE_STOWED if np.abs(q[limbs.arm] - STOWED).max() < 0.1 else hand.STOWSTATE_DEPLOYED
     hand.is_gripper_holding_item, hand.carry_state = spot.hand.held is not None, spot.carry
     hand.estimated_end_effector_wrench_in_end_effector.force.CopyFrom(
         _vec3(wrist[:3, :3].T @ (world.forces[limbs.name] + BIAS))

@@ -5,6 +5,7 @@ import uuid
 from dataclasses import replace
 
 import numpy as np
+from bosdyn.api.arm_command_pb2 import NamedArmPositionsCommand
 from bosdyn.api.basic_command_pb2 import RobotCommandFeedbackStatus as Status
 from bosdyn.api.robot_command_pb2 import RobotCommandFeedback, RobotCommandResponse
 from bosdyn.api.robot_state_pb2 import ManipulatorState
@@ -14,7 +15,7 @@ from planner.model.pose import pose
 from tests.spot.standin import TABLET
 from tests.spot.standin.doorway import PERIOD
 from tests.spot.standin.leases import RESOURCES, Leases
-from tests.spot.standin.limbs import Invalid, Limbs, seconds
+from tests.spot.standin.limbs import READY, STOWED, Invalid, Limbs, seconds
 
 Answer = RobotCommandResponse
 MOST_DISTANT = 5.0
@@ -53,7 +54,7 @@ class Spot:
         if tablet:
             self.leases.grant(TABLET)
         self.battery, self.system_faults, self.seen = 80.0, {}, {}
-        self.estopped = self.fallen = self.dropped = self.refusing = self.shaking = False
+        self.estopped = self.fallen = self.dropped = self.refusing = self.shaking = self.stalled = False
         self.frozen = self.missing_joint = self.door = None
         self.delay = 0.0
         self.carry = ManipulatorState.CARRY_STATE_NOT_CARRIABLE
@@ -144,6 +145,11 @@ class Spot:
         arm_path, base_path, stiffness = limbs.arm_path, limbs.base_path, limbs.stiffness
         if kinds.get("arm") == "arm_joint_move_command":
             arm_path, stiffness = limbs.plan_joints(arm.arm_joint_move_command.trajectory), None
+        elif kinds.get("arm") == "named_arm_position_command":
+            named = arm.named_arm_position_command.position
+            self.stalled = named == NamedArmPositionsCommand.POSITIONS_STOW and self.hand.held is not None
+            goal = STOWED if named == NamedArmPositionsCommand.POSITIONS_STOW else READY
+            arm_path, stiffness = limbs.braking(limbs.arm, 0.1) if self.stalled else limbs.plan_named(goal), None
         elif "arm" in kinds:
             spring = arm.arm_impedance_command
             arm_path, stiffness = limbs.plan_spring(spring), spring.diagonal_stiffness_matrix.values[0]
@@ -188,6 +194,10 @@ class Spot:
                 )
             if self.clock() > self.expires:
                 told.mobility_command_feedback.status = Status.STATUS_COMMAND_TIMED_OUT
+        if self.commands["arm"] == (number, "named_arm_position_command"):
+            named = told.arm_command_feedback.named_arm_position_feedback
+            over = named.STATUS_STALLED_HOLDING_ITEM if self.stalled else named.STATUS_COMPLETE
+            named.status = over if self.world.time > self.limbs.arm_path.times[-1] + 0.1 else named.STATUS_IN_PROGRESS
         if self.shaking:
             spring = told.arm_command_feedback.arm_impedance_feedback
             spring.status = spring.STATUS_TRAJECTORY_CANCELLED
@@ -199,7 +209,7 @@ class Spot:
 
     def _unfit(self, legs, arm, kinds):
         known = ("se2_trajectory_request", "stand_request", "sit_request", "stop_request", "claw_gripper_command")
-        if set(kinds.values()) - {*known, "arm_joint_move_command", "arm_impedance_command"}:
+        if set(kinds.values()) - {*known, "arm_joint_move_command", "arm_impedance_command", "named_arm_position_command"}:
             return Answer.STATUS_UNSUPPORTED
         if kinds.get("arm") == "arm_impedance_command" and arm.arm_impedance_command.root_frame_name not in (
             "body",
