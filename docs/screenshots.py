@@ -6,6 +6,7 @@ With a folder, it writes every state there instead, in both themes.
 import argparse
 import contextlib
 import sys
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,7 +32,7 @@ def states(scratch: Path):
     """Brings a window to each state in turn."""
 
     def sit(*args, **options):
-        return contextlib.closing(Operator(scratch, *args, **options))
+        return contextlib.closing(Operator(Path(tempfile.mkdtemp(dir=scratch)), *args, **options))
 
     with sit() as operator:
         operator.until(lambda: all(each.viewport.picture for each in operator.window.start.examples.values()))
@@ -39,8 +40,9 @@ def states(scratch: Path):
 
     with sit("bimanual-spread") as operator:
         operator.opened().plan()
-        operator.run(until=lambda: operator.next_skill() == "scoop")
-        operator.viewport.look(replace(operator.viewport.camera, azimuth=-0.25, elevation=0.36))
+        operator.run(until=lambda: operator.next_skill() == "spread")
+        operator.viewport.frame((), -0.3, 0.36)
+        operator.viewport.look(replace(operator.viewport.camera, distance=0.92 * operator.viewport.camera.distance))
         yield "waiting", operator
 
     with sit("clutter") as operator:
@@ -68,12 +70,14 @@ def states(scratch: Path):
         operator.click(operator.panels.search.pause)
         operator.menu("Faults", "Fail a skill once", "open-drawer", "50%")
         operator.run()
-        operator.viewport.frame(("dresser", view.project.robot.base.link, "arm_link_fngr"), -0.4, 0.5)
-        operator.viewport.look(replace(operator.viewport.camera, distance=1.3 * operator.viewport.camera.distance))
-        operator.tab(operator.panels.scene)
+        operator.viewport.frame(("dresser", *view.project.robot.moved_by(view.project.robot.base.joints)), 0.25, 0.45)
         operator.tab(operator.panels.log)
         yield "failed", operator
         operator.click(operator.card.replan)
+        operator.run(until=lambda: operator.next_skill() == "close-door")
+        operator.tab(operator.panels.search)
+        operator.viewport.frame_scene()
+        yield "black-box", operator
         operator.run()
         recording = view.recording.path
 
@@ -90,9 +94,9 @@ def states(scratch: Path):
         operator.plan()
         operator.approve()
         operator.tab(operator.panels.signals)
-        operator.session.set_speed(0.5)
+        operator.session.set_speed(0.4)
         operator.settle().click(operator.card.approve)
-        operator.until(lambda: view.signals[-1][1].force_target and view.signals[-1][1].progress > 0.4)
+        operator.until(lambda: view.signals[-1][1].force_target and view.signals[-1][1].progress > 0.3)
         yield "running", operator
         operator.keys("Esc")
         operator.until(lambda: view.activity is Activity.STOPPED)

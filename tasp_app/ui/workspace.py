@@ -51,6 +51,7 @@ class Workspace(QMainWindow):
                 dock = self.docks[panel] = QDockWidget(panel.title, self)
                 dock.setObjectName(panel.title)
                 dock.setWidget(panel)
+                dock.visibilityChanged.connect(panel.invalidate)
                 dock.topLevelChanged.connect(self._dress)
         self._laid_out = False
 

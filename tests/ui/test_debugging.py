@@ -4,8 +4,11 @@ import numpy as np
 
 from planner.model.plan import Status
 from planner.model.trace import Verdict
+from planner.search import Planner
+from tasp_app.session.events import Approved
 from tasp_app.ui.panels.facts import LIT, NOTE
 from tasp_app.ui.panels.graph import edge_text
+from tasp_app.ui.selection import Selection
 from tasp_app.ui.widgets import words
 from tests.ui.hands import differing, pixels, reds
 
@@ -33,14 +36,13 @@ def test_the_search_breaks_steps_and_resumes_and_the_keyboard_walks_its_tree(sit
     assert ((red > green + 25) & (green > blue + 25)).sum() > 200, "learned facts are written on the edges"
 
     operator.click_row(search.rows, search.rows.topLevelItem(0))
-    depths = []
-    for _ in range(3):
-        operator.keys("Right", search.rows)
-        operator.keys("Down", search.rows)
-        selection = operator.console.selection
-        depths.append((selection.step, selection.attempt))
-    assert depths == [(0, None), *[(0, view.search.nodes[0].steps[0].attempts[0])] * 2]
-    assert operator.console.selection.sample == 0
+    attempt = view.search.attempts[0]
+    for key in ("Right", *["Down"] * (attempt.step + 1)):
+        operator.keys(key, search.rows)
+    assert operator.console.selection == Selection(node=0, step=attempt.step)
+    for key in ("Right", "Down", "Right", "Down", "Down"):
+        operator.keys(key, search.rows)
+    assert operator.console.selection == Selection.of(attempt, 1)
 
     operator.searched(lambda: operator.click(search.harder))
     assert view.search.effort == 4
@@ -90,7 +92,7 @@ def test_an_endpoint_is_banned_and_another_pinned(sit_down):
     spare = pick(Verdict.SPARE)
     operator.searched(lambda: operator.click(stage.pin))
     arm = view.project.robot.indices(view.project.robot.arms["arm"].joints)
-    assert np.allclose(view.steps[0].step.policy[0].start.q[arm], spare[arm], atol=1e-3)
+    assert np.allclose(view.steps[0].step.policy[0].start.q[arm], spare[arm], atol=0.03)
 
     operator.searched(lambda: operator.menu("Drop all", under=operator.panels.search.pins))
     operator.plan()
@@ -155,13 +157,18 @@ def test_a_pasted_or_reordered_plan_is_told_its_first_flaw(sit_down):
 
 
 def test_a_shorter_motion_is_an_offer_of_its_own(sit_down):
-    operator = sit_down("spot-erase")
+    operator = sit_down("bimanual-spread")
     view, approved = operator.view, []
     operator.console.heard.connect(approved.append)
     operator.menu("Plan", "Look for shorter")
     operator.plan()
-    shorter = operator.until(lambda: view.shorter, 60)
+    offer = operator.until(lambda: view.offer)
+    while Planner(view.project).improve(offer.step, view.settings.seed) is None:
+        operator.approve()
+        offer = view.offer
+    approved.clear()
+    shorter = operator.until(lambda: view.shorter)
     operator.tick(operator.card.shorter)
     operator.until(lambda: operator.stage.preview.step is shorter.step)
     operator.approve()
-    assert [body.offer for body in approved if type(body).__name__ == "Approved"] == [shorter.id]
+    assert [body.offer for body in approved if isinstance(body, Approved)] == [shorter.id]

@@ -46,7 +46,7 @@ def test_dragging_an_object_replans_and_undo_puts_it_back(sit_down):
     operator.plan()
     offer, start = operator.until(lambda: view.offer), view.belief.state.pose("sponge")[:3, 3]
     operator.menu("Samples", under=operator.stage.show_menu)
-    operator.click(operator.viewport, operator.where(start))
+    operator.settle().click(operator.viewport, operator.where(start))
     before, top = operator.picture(), start + np.array([0, 0, 0.02])
     assert operator.console.selection.body == "sponge"
 
@@ -66,7 +66,7 @@ def test_objects_are_typed_added_removed_and_saved_and_changed_files_are_reloade
     folder = own_copy("wipe")
     file = folder / "project.yaml"
     file.write_text(file.read_text().replace("  sponge:\n", "  # The yellow one.\n  sponge:\n"))
-    operator = sit_down(folder)
+    operator = sit_down(folder, realtime=True)
     view, scene, bare = operator.view, operator.tab(operator.panels.scene), operator.picture()
     operator.click_row(scene.rows, scene.rows.topLevelItem(1))
     operator.type(scene.xyz[1], "-0.2")
@@ -95,7 +95,7 @@ def test_objects_are_typed_added_removed_and_saved_and_changed_files_are_reloade
 
 
 def test_signals_plot_the_force_against_its_target_and_limit_and_the_stain_goes(sit_down):
-    operator = sit_down("wipe")
+    operator = sit_down("wipe", realtime=True)
     signals = operator.tab(operator.panels.signals)
     operator.until(lambda: signals.curves)
     empty = pixels(signals.canvas)

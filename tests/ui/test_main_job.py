@@ -71,3 +71,10 @@ def test_a_broken_project_shows_each_problem_with_its_line(sit_down, own_copy, a
     assert "<b>tabel" in strip.label.text()
     assert operator.window.start.isVisible() != already_open
     assert "Traceback" not in strip.label.text()
+
+
+def test_the_first_compile_shows_progress(sit_down, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    operator = sit_down("wipe")
+    operator.until(lambda: "Compiling" in operator.card.headline.text())
+    assert operator.card.progress.isVisible()

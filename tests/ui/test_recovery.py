@@ -9,6 +9,17 @@ from tasp_app.session.replay import Replay
 from tasp_app.session.values import Activity, Mode, Outcome, StepStatus
 from tests.ui.hands import differing
 
+BENCH = """
+from drivers.interface import Procedure
+from drivers.sim import SimDriver
+
+class Bench(SimDriver):
+    real, procedures, started = True, (Procedure("stand", "Stand up", True),), None
+
+    def start_procedure(self, name):
+        self.started = name
+"""
+
 
 def test_an_operator_recovers_from_a_half_opened_drawer(sit_down):
     operator = sit_down("spot-erase")
@@ -88,7 +99,7 @@ def test_a_robot_has_no_default_address_and_a_missing_driver_is_one_sentence(sit
 
 def test_a_driver_that_can_move_hardware_needs_trust_and_raises_the_banner(sit_down, own_copy):
     folder = own_copy("wipe")
-    (folder / "bench.py").write_text("from drivers.sim import SimDriver\n\nclass Bench(SimDriver):\n    real = True\n")
+    (folder / "bench.py").write_text(BENCH)
     with (folder / "project.yaml").open("a") as file:
         file.write("\ndrivers:\n  bench: {source: 'bench.py:Bench'}\n")
     operator = sit_down(folder)
@@ -101,6 +112,11 @@ def test_a_driver_that_can_move_hardware_needs_trust_and_raises_the_banner(sit_d
     operator.until(lambda: bar.banner.text() == "REAL ROBOT" and bar.speed.value() == 10)
     assert bar.banner.grab().toImage().pixelColor(4, 8).saturation() > calm.saturation() + 100
     assert not operator.window.menus.menus["Faults"].menuAction().isEnabled()
+
+    operator.choose(link.procedure, "Stand up")
+    assert operator.settle().session.driver.started is None
+    operator.click(link.start)
+    operator.until(lambda: operator.session.driver.started == "stand")
 
 
 def test_a_recording_replays_in_the_same_panels_and_commands_nothing(sit_down):
@@ -127,3 +143,22 @@ def test_a_recording_replays_in_the_same_panels_and_commands_nothing(sit_down):
     operator.until(lambda: view.marks)
     assert operator.session is None
     assert not any(each.isEnabled() for each in operator.card.findChildren(QAbstractButton) if each.isVisible())
+
+
+def test_a_lost_link_is_named_and_mended_and_nothing_resumes_by_itself(sit_down):
+    operator = sit_down("wipe")
+    operator.menu("Faults", "Drop the link", "wipe")
+    operator.plan()
+    operator.run()
+    assert "link" in operator.card.caution.text()
+    operator.until(lambda: operator.window.bar.link.text() == "No link")
+    assert operator.stage.caption.text().startswith("Not live")
+
+    operator.click(operator.card.reconnect)
+    operator.until(lambda: operator.view.link.connected)
+    assert operator.settle().view.offer is None
+    if operator.view.activity is Activity.STOPPED:
+        operator.click(operator.card.reset)
+    operator.click(operator.card.retry)
+    operator.run()
+    assert operator.session.holds_in_sim()

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit
 
 from tasp_app.session.events import Approved
 from tasp_app.session.values import Activity, Level, StepStatus
@@ -35,7 +35,7 @@ def test_escape_stops_from_a_field_a_menu_a_dialog_and_a_floating_panel(sit_down
     def dialog():
         window.files.choose_project()
         assert QApplication.activeModalWidget() is None
-        return operator.until(lambda: QApplication.activeWindow() is not window and QApplication.focusWidget())
+        return window.findChild(QFileDialog).findChild(QLineEdit)
 
     def floating():
         panels.docks[panels.log].setFloating(True)
@@ -94,13 +94,13 @@ def test_the_card_tells_checked_motion_from_a_policy_and_a_breakpoint_ends_a_run
     operator = sit_down("bimanual-spread")
     view, plan = operator.view, operator.panels.plan
     operator.plan()
-    scoop = [row.step.action.skill for row in view.steps].index("scoop")
-    operator.click_row(plan.rows, plan.rows.topLevelItem(scoop), 2)
-    operator.keys("Alt+Home")
     operator.choose(plan.level, Level.BREAKPOINT.capitalize())
     operator.until(lambda: "This also approves" in operator.card.caution.text())
-    operator.approve()
-    operator.until(lambda: view.offer and view.offer.index == scoop)
+    opening = [row.step.action.skill for row in view.steps].index("open")
+    operator.click_row(plan.rows, plan.rows.topLevelItem(opening), 2)
+    operator.keys("Alt+Home")
+    operator.until(lambda: view.offer and len(view.offer.then) == opening - 1)
+    operator.run(until=lambda: view.offer.index == opening)
     texts = [label.text() for label in operator.settle().card.phases.findChildren(QLabel)]
     assert texts[1].startswith("checked trajectory")
     assert texts[3] == "playback: nominal motion only"

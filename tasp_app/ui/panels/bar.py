@@ -54,10 +54,13 @@ class Bar(Panel):
     def refresh(self) -> None:
         view, opened = self.view, self.view.project is not None
         self.banner.say(view.mode.value, view.mode.name.lower())
-        self.project.setText(view.project.name + " •" * (view.edits.unsaved and not view.replay) if view.project else "No project")
+        self.project.setText(
+            view.project.name + " •" * (view.edits.unsaved and not view.replay) if view.project else "No project"
+        )
         if view.mode is Mode.REPLAY:
             return
         doing = "planning" if view.planning and not self.console.moving else view.activity.value
+        doing = "preparing" if view.busy and view.activity in (Activity.IDLE, Activity.CHECKING) else doing
         self.activity.say(("paused" if view.paused else doing).capitalize() * opened, _TONES.get(view.activity, ""))
         self.plan.setText("Cancel" if view.planning else "Plan")
         self.plan.setEnabled(view.planning or self.console.editable)

@@ -8,8 +8,9 @@ from tasp_app.session.view import Part
 from tasp_app.ui import theme
 from tasp_app.ui.console import Console
 from tasp_app.ui.panel import Panel
-from tasp_app.ui.widgets import Choice, Label, Rows, button, heading, row, stack
+from tasp_app.ui.widgets import Choice, Deliberate, Label, Rows, button, heading, row, stack
 
+CHOOSE = "Choose…"
 _HINTS = {
     "sim": "A new simulator starts from the project as edited.",
     "ros2": "Uses the ROS that was sourced, and the names in the project's settings.",
@@ -43,7 +44,12 @@ class LinkPanel(Panel):
         self.checks.setUniformRowHeights(False)
         self._heading = heading("Preflight")
         self._form = stack(self.driver, self.address, self._login, self.hint, row(self.join, self.leave))
-        for widget in (self._form, self._heading, self.checks):
+        self.procedure = Choice(hint="What the robot can do outside a plan")
+        self.procedure.activated.connect(self.invalidate)
+        self.start, self._warning = Deliberate("Start"), Label(tone="caution", wrap=True)
+        self.start.confirmed.connect(self._start)
+        self._procedures = stack(heading("Procedures"), row(self.procedure, self.start), self._warning)
+        for widget in (self._form, self._heading, self.checks, self._procedures):
             self.column.addWidget(widget)
         self._project: object = None
 
@@ -62,11 +68,29 @@ class LinkPanel(Panel):
         self._heading.setText(
             f"PREFLIGHT: {link.driver}, {'' if link.connected else 'not '}connected".upper() if link else "PREFLIGHT"
         )
+        self._show_procedures()
         checks = link.preflight if link else ()
         for item, check in zip(self.checks.resize_to(len(checks)), checks, strict=True):
             symbol, tone, word = _VERDICTS[check.passed]
             item.setIcon(0, theme.icon(symbol, tone))
             item.setText(0, f"{check.name}: {check.detail or word}")
+
+    def _show_procedures(self) -> None:
+        """Choosing one and then pressing Start is its approval."""
+        procedures = self.view.link.procedures if self.view.link else ()
+        self._procedures.setVisible(bool(procedures))
+        self._procedures.setEnabled(self.console.editable)
+        self.procedure.offer([CHOOSE, *(each.label for each in procedures)])
+        index = self.procedure.currentIndex() - 1
+        self.start.stand_for(None if index < 0 else index)
+        moves = index >= 0 and procedures[index].moves
+        self._warning.say("This moves the robot, with no preview. Stand clear." * moves)
+
+    def _start(self, index: int) -> None:
+        if self.view.link and index < len(self.view.link.procedures):
+            self.console.command(Session.procedure, self.view.link.procedures[index].name)
+        self.procedure.setCurrentIndex(0)
+        self.invalidate()
 
     def _connect(self) -> None:
         """The password and the taking of a lease are for this one try."""

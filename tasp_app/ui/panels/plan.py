@@ -77,7 +77,9 @@ class PlanPanel(Panel):
             view.flaw or (removed and f"No longer in the plan: {removed}"), "caution" if view.flaw else "note"
         )
         result = view.search.result if view.search and view.search is not self._before_check else None
-        self.verdict.say(result.explanation if result else "", "note" if result and result.status is Status.SOLVED else "caution")
+        self.verdict.say(
+            result.explanation if result else "", "note" if result and result.status is Status.SOLVED else "caution"
+        )
         kept = [change for change, _ in view.changes if change is not Change.REMOVED]
         changes = [Change.KEPT] * (len(view.steps) - len(kept)) + kept
         lit, items = selection.rows(view), self.rows.resize_to(len(view.steps))

@@ -172,14 +172,17 @@ class Stage(Panel):
                 console.editable and selection.verdict in (Verdict.CHOSEN, Verdict.SPARE, Verdict.NO_PATH)
             )
             self.ban.setEnabled(console.editable)
+        unheard = self.view.link is not None and not self.view.link.connected
         if sampled:
             self.caption.setText("Not live: the scene as this sample saw it")
         elif console.previewed is not None:
             self.caption.setText(f"Not live: the scene before step {console.previewed + 1}")
+        elif unheard:
+            self.caption.setText("Not live: there is no link to the robot")
         else:
             self.caption.setText(f"Drag {shown.draggable} to move it. Shift lifts it, Ctrl turns it.")
         self._now.setVisible(sampled or console.previewed is not None)
-        self._away.setVisible(sampled or console.previewed is not None or shown.draggable is not None)
+        self._away.setVisible(sampled or console.previewed is not None or unheard or shown.draggable is not None)
 
     def _switch(self, layer: Layer, on: bool) -> None:
         self.layers = self.layers | {layer} if on else self.layers - {layer}
