@@ -16,7 +16,7 @@ else
 	$(BIN)/tasp $(PROJECT)
 endif
 
-test: install test-ros2
+test: install test-ros2 test-spot
 	$(XVFB) $(BIN)/python -m pytest $(PYTEST)
 
 # DATA is a folder of outside problems; docs/figures.md says what is in it, and how to name peers.
@@ -40,3 +40,4 @@ $(VENV)/installed: pyproject.toml constraints.txt | system
 	touch $@
 
 include ros2.mk
+include spot.mk

@@ -1,7 +1,9 @@
 """Logging in, the lease, posture and the preflight list."""
 
 import logging
+import signal
 
+import numpy as np
 import pytest
 
 from drivers.interface import DriverError, FaultKind
@@ -135,3 +137,23 @@ def test_commands_work_with_the_robots_clock_behind_and_a_late_one_is_no_fault(s
     spot.set(delay=0.2)
     late = next(it.fault for it in stream(driver, {"arm_sh0": -0.3}, 30) if it.fault)
     assert "after their time has passed" in late.message
+
+
+def test_a_robot_that_falls_silent_mid_walk_comes_to_rest_and_a_failed_mending_is_safe(spot, connect):
+    driver = connect(stale_after=None)
+    next(it for it in stream(driver, {"base_x": 0.5}, 3) if np.abs(it.velocities).max() > 0.1)
+    spot.process.send_signal(signal.SIGSTOP)
+    try:
+        assert "did not answer" in watch(driver, lambda it: it.fault).fault.message
+    finally:
+        spot.process.send_signal(signal.SIGCONT)
+    assert spot.status()["speed"] < 0.01
+    driver.connect()
+    assert step(driver).fault is None and spot.heard().count("AcquireLease") == 1
+
+    spot.kill()
+    with pytest.raises(DriverError, match="No Spot answered"):
+        driver.connect()
+    assert driver.measure().fault.kind is FaultKind.LINK
+    with pytest.raises(DriverError):
+        driver.stop()

@@ -41,7 +41,6 @@ def test_spot_erases_the_board(spot, project):
     settings = spot.settings(take_lease=True, stand=True, unstow=True)
     report = tasp_app.run(project, driver="spot", settings=settings, operator=operator, speed=1.0, record=False)
 
-    print(operator.recoveries, operator.approved)
     assert report.status == "goal_reached", (report.explanation, operator.recoveries)
     assert spot.holds(fact=["erased", "board"])
     done = [attempt.action.skill for attempt in report.attempts if attempt.outcome == "succeeded"]

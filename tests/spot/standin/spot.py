@@ -209,7 +209,12 @@ class Spot:
 
     def _unfit(self, legs, arm, kinds):
         known = ("se2_trajectory_request", "stand_request", "sit_request", "stop_request", "claw_gripper_command")
-        if set(kinds.values()) - {*known, "arm_joint_move_command", "arm_impedance_command", "named_arm_position_command"}:
+        if set(kinds.values()) - {
+            *known,
+            "arm_joint_move_command",
+            "arm_impedance_command",
+            "named_arm_position_command",
+        }:
             return Answer.STATUS_UNSUPPORTED
         if kinds.get("arm") == "arm_impedance_command" and arm.arm_impedance_command.root_frame_name not in (
             "body",
