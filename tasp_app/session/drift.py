@@ -1,5 +1,6 @@
 """Whether the world is still as a motion was planned for, and whether a motion is still as it was previewed."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -8,14 +9,14 @@ import numpy as np
 from drivers.interface import Tolerances
 from drivers.joints import Joints
 from planner.model.plan import Motion
-from planner.model.pose import Array, separation
+from planner.model.pose import Array, apply, separation
 from planner.model.state import WorldState
 
 
 class Slack(NamedTuple):
     metres: float
     radians: float
-    joints: tuple[float, float]
+    joints: tuple[float, float] = (0.0, 0.0)
     """For an arm's joints, and for the base's."""
 
 
@@ -23,8 +24,8 @@ FITTED = Slack(0.001, 0.01, (0.005, 0.005))
 """Within this of the planned state, a step is offered as it was planned."""
 NOISE = Slack(0.005, 0.05, (0.012, 0.015))
 """Within this, an approval stands. It is half of the default margin, and less than a driver allows at a start."""
-SURPRISE = Slack(0.02, 0.3, (0.1, 0.1))
-"""Past this, the world is not merely off what the plan foresaw, but different."""
+SURPRISE = Slack(0.02, 0.3)
+"""Past this, an object is not merely off where the plan foresaw it, but somewhere else."""
 
 FINGERS = 0.3
 """The part of their travel by which empty fingers may differ."""
@@ -33,24 +34,29 @@ CORRIDOR = 0.05
 SAMPLE_SECONDS, MOST_SAMPLES = 0.02, 1500
 
 
-def drift(expected: WorldState, found: WorldState, slack: Slack, names: Iterable[str] | None = None) -> str:
-    """The first difference past `slack`, in words, or nothing. `names` are the objects to look at; by default all."""
+def drift(expected: WorldState, found: WorldState, slack: Slack) -> str:
+    """The first difference past `slack`, in words, or nothing."""
     if expected.scene.keys() != found.scene.keys():
         return f"{', '.join(sorted(expected.scene.keys() ^ found.scene.keys()))} came or went"
-    return _robot_drift(expected, found, slack) or object_drift(expected, found, slack, names)
+    return _robot_drift(expected, found, slack) or object_drift(expected, found, slack, expected.scene)
 
 
-def object_drift(expected: WorldState, found: WorldState, slack: Slack, names: Iterable[str] | None = None) -> str:
-    for name in expected.scene if names is None else filter(expected.scene.__contains__, names):
+def object_drift(expected: WorldState, found: WorldState, slack: Slack, names: Iterable[str]) -> str:
+    for name in filter(expected.scene.__contains__, names):
         if (carrier := found.carrier(name)) != expected.carrier(name):
             return f"{name} is carried by {carrier or 'no arm'}"
         metres, radians = separation(expected.pose(name), found.pose(name))
         if metres > slack.metres:
             return f"{name} has moved {metres * 1000:.0f} mm"
-        # A turn counts by how far it takes the object's furthest point too, which for a door is most of a metre.
-        if radians > slack.radians or radians * np.abs(expected.scene[name].bounds).max() > 2 * slack.metres:
+        if radians > slack.radians or _furthest(expected, found, name) > 2 * slack.metres:
             return f"{name} has turned {radians:.2f} rad"
     return ""
+
+
+def _furthest(expected: WorldState, found: WorldState, name: str) -> float:
+    """Metres that a corner of the object's box has moved. A small turn takes a door's edge a long way."""
+    corners = np.array(list(itertools.product(*expected.scene[name].bounds.T)))
+    return float(np.linalg.norm(apply(expected.pose(name), corners) - apply(found.pose(name), corners), axis=1).max())
 
 
 def _robot_drift(expected: WorldState, found: WorldState, slack: Slack) -> str:

@@ -50,15 +50,12 @@ class Senses:
         return facts | logic.reads(step.action) | logic.touches(step.action) if step else facts
 
     def achieved_early(self, step: Step, expected: frozenset[Fact]) -> str:
-        """Which of a step's effects hold already, though not among the `expected` facts. Being near is no such news."""
-        project, belief = self._stream.project, self._stream.belief
-        early = [
-            fact
-            for fact, value in step.effects
-            if belief.known(fact).value == value != (fact in expected)
-            and not isinstance(project.spatial.get(fact.predicate), Near)
-        ]
-        return f"{self.describe(early)} already" if early else ""
+        """If all of a step's effects hold already, those that the `expected` facts lack. Being near is no effect here."""
+        spatial, belief = self._stream.project.spatial, self._stream.belief
+        effects = [it for it in step.effects if not isinstance(spatial.get(it.fact.predicate), Near)]
+        early = [fact for fact, value in effects if value != (fact in expected)]
+        needless = early and all(belief.known(fact).value == value for fact, value in effects)
+        return f"{self.describe(early)} already" if needless else ""
 
     async def look(self, facts: Iterable[Fact] = ()) -> list[Literal]:
         """Measure, and read the observers of these facts. Gives the known facts that this has corrected."""

@@ -15,7 +15,7 @@ from planner.model.request import PlanRequest
 from planner.model.state import WorldState
 from tasp_app.session import events as e
 from tasp_app.session import machine
-from tasp_app.session.drift import FITTED, NOISE, SURPRISE, drift
+from tasp_app.session.drift import FITTED, NOISE, SURPRISE, drift, object_drift
 from tasp_app.session.gate import Gate
 from tasp_app.session.planning import Planning
 from tasp_app.session.rig import Rig, cause_of, setback_of
@@ -279,7 +279,7 @@ class Supervisor:
             return flaw
         if early := self.senses.achieved_early(step, expected):
             return f"Before {step.action}, {early}."
-        moved = drift(step.before, belief.state, SURPRISE, step.objects)
+        moved = object_drift(step.before, belief.state, SURPRISE, step.objects)
         return moved and f"Before {step.action}, {moved}."
 
     def _require_capabilities(self, steps: Sequence[Step]) -> None:

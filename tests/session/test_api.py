@@ -1,6 +1,7 @@
 """The public names."""
 
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -37,3 +38,12 @@ def test_a_belief_is_edited_planned_from_and_listened_to():
     assert isinstance(heard[0], tasp_app.NodeOpened)
     with pytest.raises(tasp_app.InputError, match="already been given"):
         tasp_app.believe(project, true="(wet table)", false="(WET table)")
+
+
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    page = (Path(tasp_app.__file__).parent.parent / "docs" / "python-api.md").read_text()
+    examples = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    monkeypatch.chdir(tmp_path)
+    for example in examples:
+        exec(example, {})
+    assert len(examples) >= 4 and tasp_app.Replay("wipe.mcap").complete

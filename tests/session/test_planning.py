@@ -100,11 +100,12 @@ def test_the_planner_process_can_be_killed_idle_or_mid_search_and_nothing_is_los
 
 def test_a_sampler_that_hangs_costs_only_its_process(desk, tmp_path, monkeypatch):
     monkeypatch.setattr(process, "CANCEL_SECONDS", 0.1)
-    code = f"import pathlib, time\ndef hang(*_):\n    pathlib.Path({str(tmp_path / 'hung')!r}).touch()\n    time.sleep(1e6)"
+    code = "import pathlib, time\n"
+    code += "def hang(*_):\n    pathlib.Path(__file__).with_name('hung').touch()\n    time.sleep(1e6)"
     desk.start(copy_of("wipe", tmp_path / "p", ("start: grasps", "start: {sampler: lab.py:hang}"), lab=code))
     desk.trust()
     desk.plan()
-    while not (tmp_path / "hung").exists():
+    while not (tmp_path / "p" / "hung").exists():
         assert desk.wait(bool).planning
     assert desk.do(desk.cancel).search.result.status is Status.CANCELLED
     desk.start("wipe")
