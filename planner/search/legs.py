@@ -67,12 +67,13 @@ class Leg:
             return None
         pushed = None
         if self.pushed:
-            values = np.interp(_progress(trajectory.positions), _progress(self.path), self.pushed[1])
+            values = np.interp(progress(trajectory.positions), progress(self.path), self.pushed[1])
             pushed = self.pushed[0], values
         return Motion(self.start, trajectory, 0.0, self.touch | self.supports, self.grip, self.force, pushed)
 
 
-def _progress(path: Array) -> Array:
+def progress(path: Array) -> Array:
+    """The share of a path's length at each of its rows."""
     covered = np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(path, axis=0), axis=1))])
     return covered / max(covered[-1], 1e-12)
 

@@ -11,10 +11,11 @@ from planner.model.pose import Array, invert
 from planner.model.region import Region
 from planner.model.robot import JointKind
 from planner.model.state import WorldState
+from planner.model.trajectory import Trajectory
 from planner.motion import Collision, Space
 from planner.search.context import Context
 from planner.search.job import Job, owner
-from planner.search.legs import Leg
+from planner.search.legs import Leg, progress
 from planner.search.stages import Endpoint
 from planner.search.staging import at_home, place_base
 
@@ -22,6 +23,10 @@ BUDGET = 2000
 """Samples for one path, at the first level of effort."""
 START_TOLERANCE = np.outer([0.01] * 3 + [0.05] * 3, [-1.0, 1.0])
 ALREADY_THERE = 1e-6
+STOWED = 0.003
+"""Radians from home within which an arm needs no stowing."""
+REFIT = 0.25
+"""Radians or metres by which the ends of an earlier motion may have shifted, for it to be bent and kept."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,10 +72,10 @@ def free_motion(
         return space.plan(state.q, target[None], seed=context.seed(), budget=budget, upright=upright, planner=planner)
 
     for motion in earlier:
-        old = motion.trajectory
-        same_ends = old.joints == tuple(joints) and np.allclose(old.positions[[0, -1]], [state.q, target], 0, 1e-4)
-        if same_ends and space.certify(old.positions, upright=upright) is None:
-            return Motion(state, old, project.margin, project.touch)
+        if motion.trajectory.joints == tuple(joints) and (
+            fitted := _refitted(space, motion.trajectory, target, upright)
+        ):
+            return Motion(state, fitted, project.margin, project.touch)
     path, blockers = search(space), set[str]()
     if path is None and (standing := {name for name in context.clearable if not state.carrier(name)}):
         path = search(context.free_space(state, joints, standing))
@@ -82,6 +87,20 @@ def free_motion(
         return Motion(state, trajectory, project.margin, project.touch)
     collision = space.certify(np.array([state.q, target]) if path is None else path)
     return NoPath(state, target, arm, frozenset(blockers), collision)
+
+
+def _refitted(space: Space, old: Trajectory, target: Array, upright: Sequence[tuple[str, float]]) -> Trajectory | None:
+    """An earlier trajectory, as it is or bent to ends that have shifted a little, so that it stays as previewed."""
+    shift = np.array([space.state.q, target]) - old.positions[[0, -1]]
+    moving = space.state.robot.indices(old.joints)
+    if np.abs(shift[:, moving]).max() > REFIT:
+        return None
+    if np.abs(shift).max() < ALREADY_THERE:
+        return old if space.certify(old.positions, upright=upright) is None else None
+    share = progress(old.positions)[:, None]
+    path = old.positions + (1 - share) * shift[0] + share * shift[1]
+    limits = np.array([(joint.lower, joint.upper) for joint in space.state.robot.variables])
+    return space.timed(np.clip(path, limits[:, 0], limits[:, 1]), upright=upright)
 
 
 def connect(
@@ -121,7 +140,8 @@ class _Route:
         before, head = self.state, list[Motion]()
         job = Job(self.context.project, action, before)
         for arm in before.robot.arms:
-            head += self.go(arm, at_home(self.state, arm), job.skill.motion_planner)
+            if np.abs((home := at_home(self.state, arm)) - self.state.q).max() > STOWED:
+                head += self.go(arm, home, job.skill.motion_planner)
         policy = self.go(None, place_base(before, self.state.q, arrived.q), job.skill.motion_planner)
         return Step(action, before, tuple(head), policy, (), self.state, objects=job.objects)
 

@@ -211,3 +211,17 @@ def test_the_optimiser_offers_a_head_only_if_it_is_shorter():
     better = planner.improve(replace(step, head=(replace(free, trajectory=detour), *step.head[1:])))
     assert better.head[0].trajectory.length < 0.9 * detour.length
     judge_motions(project, step.before, better.head)
+
+
+@pytest.mark.parametrize("name", ["bimanual-spread", "spot-erase"])
+@pytest.mark.parametrize("seed", range(3))
+def test_after_a_millimetre_of_drift_every_motion_stays_near_its_preview(name, seed):
+    project, rng = example(name), np.random.default_rng(seed)
+    first = plan(project, seed=seed).plan
+    state = project.state.at(project.state.q + rng.uniform(-1e-3, 0, len(project.state.q)))
+    request = request_for(project, state, jitter=0.001, seed=seed + 1, keep=first)
+    again = Planner(project).plan(request).plan
+    judge_motions(project, request.state, again.steps[0].motions(), fine=0.05)
+    for old, new in zip(trajectories(first.steps), trajectories(again.steps), strict=True):
+        assert np.abs(new.positions[:, None] - old.positions).max(-1).min(1).max() < 0.06
+        assert new.duration < 1.2 * old.duration + 0.1
