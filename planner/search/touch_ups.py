@@ -7,10 +7,12 @@ import numpy as np
 from planner.model.facts import Action
 from planner.model.manual import BackOut, CloseGripper, Home, Jog, Manual, Nudge, OpenGripper
 from planner.model.plan import Grip, Motion, Phase, Step
-from planner.model.scene import WORLD
+from planner.model.pose import Array, invert
+from planner.model.scene import WORLD, Travel
+from planner.model.shapes import Geom, Sphere
 from planner.model.state import WorldState
 from planner.search.context import Context
-from planner.search.escape import back_out, eased, fingers, is_free, straight
+from planner.search.escape import SPACING, back_out, contacts_now, eased, fingers, is_free, straight
 from planner.search.job import Job, way_out
 from planner.search.legs import Leg, supports_of
 from planner.search.motions import BUDGET, NoPath, free_motion, upright_loads
@@ -18,6 +20,8 @@ from planner.search.staging import at_home
 
 WORTH_OFFERING = 0.95
 """A new head must be shorter than this share of the old."""
+ALONG = 0.5
+"""The least cosine between a nudge and the way that a held handle moves."""
 
 
 def manual(context: Context, state: WorldState, move: Manual) -> Step | str:
@@ -28,6 +32,8 @@ def manual(context: Context, state: WorldState, move: Manual) -> Step | str:
     match move:
         case Jog(joint, by):
             action, motions = Action("jog", (joint, f"{by:+g}")), [_jog(context, state, joint, by)]
+        case Nudge(arm, by) if name := _handle(context, state, arm):
+            return _pull(context, state, arm, name, np.array(by, float))
         case Nudge(arm, by):
             action, path = Action("nudge", (arm,)), straight(context, state, arm, np.array(by, float))
             joints = state.robot.arms[arm].joints
@@ -45,6 +51,51 @@ def manual(context: Context, state: WorldState, move: Manual) -> Step | str:
     if len(head) < len(motions):
         return f"{action}: {motions[-1]}"
     return Step(action, state, head, (), (), head[-1].state_at(np.inf), arm=getattr(move, "arm", None))
+
+
+def _handle(context: Context, state: WorldState, arm: str) -> str | None:
+    """The door or drawer that the fingers are shut on: they are part closed, and it is at the tool."""
+    gripper = state.robot.arms[arm].gripper
+    if gripper is None or state.held_by(arm):
+        return None
+    closure = (state.q[state.robot.variable_index[gripper.joint]] - gripper.open) / (gripper.closed - gripper.open)
+    if not 0.05 < closure < 0.97:
+        return None
+    between = context.workspace.overlapping(state, [Geom(Sphere(gripper.width / 2), state.pose(arm))])
+    for _, name in contacts_now(context, state, (gripper.joint,)):
+        joint = state.scene[name].joint if name in between else None
+        if joint and joint.kind is not Travel.SCREW and state.placements[name].joint is not None:
+            return name
+    return None
+
+
+def _pull(context: Context, state: WorldState, arm: str, name: str, by: Array) -> Step | str:
+    """A nudge with a handle in the hand follows the handle's joint, as far as the nudge lies along it."""
+    action, joint, value = Action("nudge", (arm,)), state.scene[name].joint, state.placements[name].joint
+    assert joint is not None and value is not None
+    object_tform_hand = invert(state.pose(name)) @ state.pose(arm)
+
+    def hands(values: Array) -> Array:
+        return state.shut_pose(name) @ joint.motion(values) @ object_tform_hand
+
+    tangent = np.diff(hands(value + np.array([0, 1e-4]))[:, :3, 3], axis=0)[0] / 1e-4
+    if not abs(by @ tangent) > ALONG * np.linalg.norm(by) * np.linalg.norm(tangent):
+        return f"{action}: the hand holds {name}, which does not move that way; open the gripper first"
+    end = float(np.clip(value + by @ tangent / (tangent @ tangent), 0, joint.limit))
+    metres = abs(end - value) * float(np.linalg.norm(tangent))
+    if metres < 1e-4:
+        return f"{action}: {name} is at the end of its travel"
+    values = np.linspace(value, end, int(metres / SPACING) + 2)
+    paths, solved = context.workspace.follow(arm, hands(values)[None], state.q[None])
+    if not solved[0]:
+        return f"{action}: that is out of reach"
+    paths[0, 0] = state.q
+    touch = context.project.touch | {frozenset((name, state.placements[name].parent))} - {frozenset((name, WORLD))}
+    leg = Leg(Phase.HEAD, state.attached(name, arm), state.robot.arms[arm].joints, paths[0], touch, arm)
+    if (motion := leg.timed(context.workspace)) is None:
+        hit = leg.space(context.workspace).certify(leg.path)
+        return f"{action}: {f'{hit.first} would hit {hit.second}' if hit else 'no certified motion was found'}"
+    return Step(action, state, (motion,), (), (), state.at(paths[0, -1]).turned(name, end), arm=arm)
 
 
 def _jog(context: Context, state: WorldState, joint: str, by: float) -> Motion | str:

@@ -207,6 +207,7 @@ class Supervisor:
         result = await self.gate.move(step, Phase.HEAD)
         if result.outcome is not jobs.Outcome.DONE:
             raise setback_of(result, str(step.action))
+        self.senses.presume(step, by_hand=False)
         await self.senses.look()
         self.rest()
 
