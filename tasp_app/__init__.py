@@ -42,6 +42,9 @@ if TYPE_CHECKING:
     from tasp_app.session.headless import Operator, Report, RunStatus, run
     from tasp_app.session.replay import Replay
     from tasp_app.session.session import Session
+    from tasp_app.session.teaching.demonstration import Demonstration, read_demonstrations
+    from tasp_app.session.teaching.proposal import Proposal, propose_skill, save_skill
+    from tasp_app.session.teaching.trying import Tryout, sample_starts, try_skill
     from tasp_app.session.trials.attended import TrialOperator
     from tasp_app.session.trials.batch import trials
     from tasp_app.session.trials.export import export_trials
@@ -83,20 +86,24 @@ _HOMES = {
     "tasp_app.session.trials.store": "read_trials",
     "tasp_app.session.trials.summary": "Summary",
     "tasp_app.session.trials.values": "Trial Verdict",
+    "tasp_app.session.teaching.demonstration": "Demonstration read_demonstrations",
+    "tasp_app.session.teaching.proposal": "Proposal propose_skill save_skill",
+    "tasp_app.session.teaching.trying": "Tryout sample_starts try_skill",
     "tasp_app.session.values": "Activity Attempt Level Offer Outcome Question SearchBreaks",
     "tasp_app.session.view": "View",
 }
 
 __all__ = [
     "Action", "Activity", "Attempt", "Attempted", "BackOut", "Backjumped", "Ban", "Belief", "Box", "Capabilities",
-    "Capability", "Capsule", "Check", "CloseGripper", "Covered", "Cylinder", "Diagnostic", "Driver", "DriverError",
-    "Event", "Fact", "Fault", "FaultKind", "Geom", "Grip", "Hand", "Home", "InputError", "Jog", "Known", "Learned",
-    "Level", "Literal", "Measurement", "Motion", "NodeClosed", "NodeOpened", "Nudge", "Offer", "OpenGripper",
-    "Operator", "Outcome", "Phase", "Pin", "Plan", "PlanResult", "Progress", "Project", "Question", "Replay",
-    "Report", "RunStatus", "SceneObject", "SearchBreaks", "SearchEvent", "Segment", "Session", "SkillStatus",
-    "Source", "Sphere", "Status", "Step", "Summary", "Tolerances", "Trajectory", "Trial", "TrialOperator", "Verdict",
-    "View", "Watchdog", "WorldState", "believe", "bundled_projects", "check_driver", "events", "export_trials",
-    "load", "plan", "plan_json", "pose", "read_trials", "run", "translation", "trials",
+    "Capability", "Capsule", "Check", "CloseGripper", "Covered", "Cylinder", "Demonstration", "Diagnostic", "Driver",
+    "DriverError", "Event", "Fact", "Fault", "FaultKind", "Geom", "Grip", "Hand", "Home", "InputError", "Jog", "Known",
+    "Learned", "Level", "Literal", "Measurement", "Motion", "NodeClosed", "NodeOpened", "Nudge", "Offer",
+    "OpenGripper", "Operator", "Outcome", "Phase", "Pin", "Plan", "PlanResult", "Progress", "Project", "Proposal",
+    "Question", "Replay", "Report", "RunStatus", "SceneObject", "SearchBreaks", "SearchEvent", "Segment", "Session",
+    "SkillStatus", "Source", "Sphere", "Status", "Step", "Summary", "Tolerances", "Trajectory", "Trial",
+    "TrialOperator", "Tryout", "Verdict", "View", "Watchdog", "WorldState", "believe", "bundled_projects",
+    "check_driver", "events", "export_trials", "load", "plan", "plan_json", "pose", "propose_skill",
+    "read_demonstrations", "read_trials", "run", "sample_starts", "save_skill", "translation", "trials", "try_skill",
 ]  # fmt: skip
 
 

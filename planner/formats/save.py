@@ -21,7 +21,7 @@ from planner.formats.project.arms import default_start
 from planner.formats.project.describe import Describer, numbers
 from planner.formats.project.draft import Draft
 from planner.formats.project.folders import DOMAIN_FILE, PROBLEM_FILE, PROJECT_FILE, RESOURCES, SCHEMA_FILE
-from planner.formats.report import Report, refusal
+from planner.formats.report import Report, digest, refusal
 from planner.formats.urdf.robot import read_robot_file
 from planner.model.diagnostics import Diagnostic, InputError
 from planner.model.facts import Fact
@@ -67,9 +67,15 @@ def save_project(
     return draft.write()
 
 
-def add_skill(project: Project, skill: Skill, action_pddl: str | None = None) -> Project:
-    """Adds a skill, or replaces the one of that name. `action_pddl` is its `(:action ...)`, if the domain lacks it."""
+def add_skill(project: Project, skill: Skill, action_pddl: str | None = None, *, keep_copy: bool = False) -> Project:
+    """Adds a skill, or replaces the one of that name. `action_pddl` is its `(:action ...)`, if the domain lacks it.
+
+    With `keep_copy`, project.yaml as it was stays beside it, under a name that ends in `.old`.
+    """
     draft = Draft(project)
+    if keep_copy:
+        old = draft.texts[PROJECT_FILE].encode()
+        draft.describer.files[f"{PROJECT_FILE}.{digest(old)[:8]}.old"] = old
     skills = draft.data["skills"] = draft.data.get("skills") or {}
     skills[_key(skills, skill.name)] = draft.describer.skill(skill)
     if action_pddl:

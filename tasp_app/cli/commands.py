@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from tasp_app.cli import options as o
+from tasp_app.cli import teaching
 from tasp_app.cli.output import Result, conclude
 
 app = Typer(
@@ -199,4 +200,7 @@ def replay(file: Annotated[str, Argument(metavar="FILE")], as_json: o.AsJson = F
     conclude(lambda: files.summary(file) if as_json else window.replay(file), as_json)
 
 
-COMMANDS = {command.callback.__name__ for command in app.registered_commands if command.callback and not command.hidden}
+for name, function in teaching.COMMANDS.items():
+    app.command(name)(function)
+
+COMMANDS = {it.name or it.callback.__name__ for it in app.registered_commands if it.callback and not it.hidden}

@@ -24,6 +24,7 @@ from tasp_app.session.senses import WORDS
 from tasp_app.session.setbacks import Refused
 from tasp_app.session.stream import Stream
 from tasp_app.session.supervisor import Supervisor
+from tasp_app.session.teaching.live import Teaching
 from tasp_app.session.values import Activity, Cause, SearchBreaks
 from tasp_app.session.worker.wire import Control
 
@@ -37,6 +38,7 @@ class Controls:
         self.rig, self.planning = Rig(stream, realtime), Planning(stream)
         self.supervisor = Supervisor(stream, self.rig, self.planning, open_loop=open_loop)
         self.desk = Desk(stream, self.rig, self.planning, self.supervisor, record)
+        self.teaching = Teaching(stream, self.rig, self.planning, self.supervisor)
         self.view = stream.view
         self._unsettled: tuple[Draft, Activity] | None = None
         """What there was before the edits that the simulator and the plan have yet to follow."""

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -136,6 +136,21 @@ class Desk:
         self._stream.log(f"Saved to {saved.folder}{left_out}")
         if folder is not None:
             await self.open(saved, None, SIMULATOR)
+
+    async def add_skill(self, write: Callable[[Project], Project]) -> None:
+        """`write` changes the domain and the skills on disk. Unsaved edits stay, and stay unsaved."""
+        history, on_disk = self.history, self._on_disk
+        assert on_disk is not None
+        self._supervisor.require_rest()
+        saved = await in_background(lambda: write(on_disk))
+        project, belief = history.setup
+        edited = replace(saved, state=project.state, problem=project.problem)
+        if await self.open(edited, belief, SIMULATOR):
+            self._on_disk, self._stamps = saved, _stamps(saved)
+            if history.unsaved:
+                self.history.saved = Draft(saved, Belief.initial(saved))
+            self.show_edits(changed_on_disk=False)
+        self._stream.log(f"Saved the skill to {saved.folder}")
 
     def files_changed(self) -> bool:
         """Whether the files have changed since this was last asked."""

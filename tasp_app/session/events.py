@@ -224,6 +224,13 @@ class Measured:
 
 
 @dataclass(frozen=True)
+class Demonstrating:
+    """The measurements between these two marks are a demonstration."""
+
+    on: bool
+
+
+@dataclass(frozen=True)
 class RecordingChanged:
     path: str
     problem: str = ""
@@ -264,6 +271,7 @@ Body: TypeAlias = (
     | PauseChanged
     | LinkChanged
     | Measured
+    | Demonstrating
     | RecordingChanged
     | Logged
 )

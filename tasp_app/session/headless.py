@@ -158,10 +158,25 @@ def _halted(view: View) -> bool:
     return view.activity is Activity.STOPPED or view.alarm
 
 
-def _at_rest(view: View) -> bool:
+def at_rest(view: View) -> bool:
     """Whether nothing more will happen until somebody acts."""
     working = view.planning or view.activity in (Activity.CHECKING, Activity.MOVING, Activity.STOPPING)
     return not working or view.alarm
+
+
+def not_ready(view: View) -> str:
+    """Why the robot is not connected, if it is not. Bad input raises `InputError`."""
+    if view.project is None:
+        raise bad("project", "; ".join(map(str, view.diagnostics)))
+    if view.recording and view.recording.problem:
+        raise bad("record", view.recording.problem)
+    assert view.link is not None
+    if view.link.connected:
+        return ""
+    failed = view.link.preflight[0] if view.link.preflight else None
+    if failed and failed.name == NO_DRIVER:
+        raise bad(view.link.driver, failed.detail)
+    return f"Not connected to {view.link.driver}: {failed.detail if failed else view.why}"
 
 
 class _Pilot:
@@ -186,13 +201,13 @@ class _Pilot:
 
     def fly(self) -> tuple[RunStatus, str]:
         session = self._session
-        if trouble := self._not_ready(session.wait(_at_rest)):
+        if trouble := not_ready(session.wait(at_rest)):
             return RunStatus.HALTED, trouble
         session.plan()
-        view = session.wait(_at_rest)
+        view = session.wait(at_rest)
         if view.activity is Activity.IDLE and self._recovers and not self._goal_holds_anyway(view):
             return RunStatus.NO_PLAN, view.why
-        while (view := session.wait(_at_rest)).activity is not Activity.DONE:
+        while (view := session.wait(at_rest)).activity is not Activity.DONE:
             if ending := self._act(view):
                 return RunStatus.HALTED if self._planned or not _no_plan(view) else RunStatus.NO_PLAN, ending
         return (
@@ -216,25 +231,12 @@ class _Pilot:
             Path(view.recording.path) if view.recording else None,
         )
 
-    def _not_ready(self, view: View) -> str:
-        if view.project is None:
-            raise bad("project", "; ".join(map(str, view.diagnostics)))
-        if view.recording and view.recording.problem:
-            raise bad("record", view.recording.problem)
-        assert view.link is not None
-        if view.link.connected:
-            return ""
-        failed = view.link.preflight[0] if view.link.preflight else None
-        if failed and failed.name == NO_DRIVER:
-            raise bad(view.link.driver, failed.detail)
-        return f"Not connected to {view.link.driver}: {failed.detail if failed else view.why}"
-
     def _goal_holds_anyway(self, view: View) -> bool:
         """With no plan from the belief, look whether the goal needs one."""
         assert view.project and view.belief
         logic, goal = Logic(view.project.domain, view.project.problem), view.belief.goal
         self._session.sense(logic.reads(goal))
-        belief = self._session.wait(_at_rest).belief
+        belief = self._session.wait(at_rest).belief
         if holds := bool(belief and logic.holds(goal, belief.true, belief.unknown)):
             self._session.plan()
         return holds
@@ -280,7 +282,7 @@ class _Pilot:
         else:
             return view.why
         self._session.reset()
-        self._session.wait(_at_rest)
+        self._session.wait(at_rest)
         self._session.replan()
         return ""
 

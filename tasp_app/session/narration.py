@@ -42,6 +42,8 @@ def narrate(body: e.Body) -> e.Logged | None:
             trouble = activity in (Activity.HOLDING, Activity.STOPPING, Activity.STOPPED)
             severity = Severity.ERROR if alarm else Severity.WARNING if trouble else Severity.INFO
             return e.Logged(f"{activity.capitalize()}: {why}", severity)
+        case e.Demonstrating(on):
+            return e.Logged(f"A demonstration {'begins' if on else 'ends'}")
         case e.PauseChanged(paused):
             return e.Logged("Paused" if paused else "Resumed")
         case e.LinkChanged(link):

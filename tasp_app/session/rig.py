@@ -73,6 +73,8 @@ class Rig:
         self.driver: Driver | None = None
         self.busy = False
         """Whether a job's result is still to come."""
+        self.attentive = False
+        """Whether measurements at rest are passed on as often as in motion, since somebody may be guiding the robot."""
         self.gauges = Gauges()
         self._stream = stream
         self._thread: DriverThread | None = None
@@ -267,7 +269,8 @@ class _Relay:
                 return
             case jobs.Measured(measurement, job):
                 now, faulty = self._driver.now(), measurement.fault is not None
-                if now - self._passed < (MOVING_SECONDS if job else RESTING_SECONDS) and faulty == self._faulty:
+                interval = MOVING_SECONDS if job or self._rig.attentive else RESTING_SECONDS
+                if now - self._passed < interval and faulty == self._faulty:
                     return
                 self._passed, self._faulty = now, faulty
             case jobs.JobResult():

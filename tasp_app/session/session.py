@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,13 +20,17 @@ from tasp_app.session.edits import Draft
 from tasp_app.session.events import Event
 from tasp_app.session.loop import Loop
 from tasp_app.session.rig import SIMULATOR
+from tasp_app.session.teaching.demonstration import Demonstration
 from tasp_app.session.values import Level, SearchBreaks
 from tasp_app.session.view import View
 from tasp_app.session.worker.wire import Control
 
+if TYPE_CHECKING:
+    from tasp_app.session.teaching.proposal import Proposal
+
 
 class Session:
-    """Every method but `wait`, `holds_in_sim` and `close` returns at once, and all are safe from any thread.
+    """Every method but `wait`, `holds_in_sim`, `demonstrations` and `close` returns at once. All are thread-safe.
 
     What comes of a call arrives as events. A call that is refused changes nothing, and logs a warning that says why.
     """
@@ -296,6 +300,27 @@ class Session:
     def manual(self, move: Manual) -> None:
         """Offer a jog, a nudge, a gripper motion or a move home."""
         self._loop.post(lambda: self._controls.manual(move))
+
+    # Teaching
+
+    def demonstrate(self, on: bool) -> None:
+        """Begin or end a demonstration, which is also marked in the recording. This moves nothing."""
+        self._loop.post(lambda: self._controls.teaching.demonstrate(on))
+
+    def demonstrations(self) -> tuple[Demonstration, ...]:
+        """Block, and give those that have ended."""
+        shown: tuple[Demonstration, ...] = self._loop.ask(self._controls.teaching.demonstrations)
+        return shown
+
+    def save_skill(self, proposal: "Proposal", *, overwrite: bool = False) -> None:
+        """Add a skill to the project's files, and go on in a new simulator. Unsaved edits stay."""
+        from tasp_app.session.teaching.proposal import save_skill
+
+        self._loop.post(lambda: self._controls.desk.add_skill(lambda it: save_skill(it, proposal, overwrite=overwrite)))
+
+    def try_skill(self, action: Action) -> None:
+        """In the simulator, plan this one step from the belief and offer it, whatever the goal is."""
+        self._loop.post(lambda: self._controls.teaching.try_skill(action))
 
     # The driver
 

@@ -50,6 +50,11 @@ class Files(QObject):
         dialog.setNameFilter("Recordings (*.mcap)")
         dialog.setDirectory(str(recordings_folder()))
 
+    def choose_demonstration(self, then: Callable[[str], object]) -> None:
+        dialog = self._choose("Teach from a path or a recording", then)
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.setNameFilter("Paths and recordings (*.csv *.tsv *.mcap)")
+
     def save(self) -> None:
         """An example cannot be changed in place, so it is saved as a copy."""
         if project := self.console.view.project:

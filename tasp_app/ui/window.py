@@ -54,6 +54,7 @@ class Window(QMainWindow):
         self.files.opened.connect(partial(self.pages.setCurrentWidget, self.workspace))
         self.files.replay_chosen.connect(self.open_replay)
         self.files.failed.connect(self.toast.pop)
+        self.workspace.teach.file_wanted.connect(self.files.choose_demonstration)
         console.heard.connect(self._hear)
         self._escape = EscapeStops(partial(console.command, Session.stop), self)
         if console.session and (application := QApplication.instance()):

@@ -17,6 +17,7 @@ from tasp_app.ui.panels.scene import ScenePanel
 from tasp_app.ui.panels.search import SearchPanel
 from tasp_app.ui.panels.signals import SignalsPanel
 from tasp_app.ui.panels.stage import Stage
+from tasp_app.ui.panels.teach import TeachPanel
 
 Area = Qt.DockWidgetArea
 LAYOUT_VERSION = 1
@@ -33,9 +34,10 @@ class Workspace(QMainWindow):
         self.facts, self.goal, self.scene = FactsPanel(console), GoalPanel(console), ScenePanel(console)
         self.manual, self.link = ManualPanel(console), LinkPanel(console)
         self.search, self.signals, self.log = SearchPanel(console), SignalsPanel(console), LogPanel(console)
+        self.teach = TeachPanel(console)
         self._groups: list[tuple[Area, list[Panel]]] = [
             (Area.LeftDockWidgetArea, [self.facts, self.goal, self.scene, self.manual, self.link]),
-            (Area.BottomDockWidgetArea, [self.search, self.signals, self.log]),
+            (Area.BottomDockWidgetArea, [self.search, self.signals, self.log, self.teach]),
             (Area.RightDockWidgetArea, [self.plan]),
             (Area.RightDockWidgetArea, [self.card]),
         ]

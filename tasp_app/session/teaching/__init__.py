@@ -1,0 +1,1 @@
+"""From demonstrations to a playback skill, and trying one skill alone."""

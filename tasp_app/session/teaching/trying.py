@@ -1,0 +1,158 @@
+"""One skill by itself, with no window: where it can start, and whether it works in the simulator."""
+
+import functools
+import itertools
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from drivers import loading
+from planner.formats.pddl import parse_plan
+from planner.formats.report import choices, quoted
+from planner.model.facts import Action
+from planner.model.pddl import And, Atom, Formula, Not, Or, objects_for
+from planner.model.project import Project
+from planner.model.trace import Samples
+from planner.search import Planner
+from planner.symbolic import Logic
+from tasp_app.session import trust
+from tasp_app.session.belief import Belief, Source
+from tasp_app.session.direct import bad, check_search
+from tasp_app.session.events import Event
+from tasp_app.session.headless import Operator, at_rest
+from tasp_app.session.session import Session
+from tasp_app.session.setbacks import Refused
+from tasp_app.session.teaching.live import aim_of
+from tasp_app.session.values import Outcome, Severity
+from tasp_app.session.view import View
+
+MOST_STARTS = 100_000
+MOST_CHOICES = 10_000
+"""Of arguments, that are looked through for a skill named without any."""
+
+
+@dataclass(frozen=True)
+class Tryout:
+    action: Action
+    worked: bool
+    """Whether its effects were observed."""
+    explanation: str
+    assumed: tuple[Action, ...] = ()
+    """The steps that had to come first. The simulator starts where their plan ends."""
+    recording: Path | None = None
+
+
+def try_skill(
+    project: Project,
+    action: Action | str,
+    belief: Belief | None = None,
+    *,
+    seed: int = 0,
+    time_limit: float = 30.0,
+    operator: Operator | None = None,
+    record: str | Path | bool = True,
+    listen: Callable[[Event], None] | None = None,
+) -> Tryout:
+    """Run one action once in the simulator, with its head and tail and under the usual supervision.
+
+    `action` is `(skill arg ...)`, or a skill's name for the first arguments that fit. The belief's facts are made true
+    in the simulator too. An `operator` is asked only what the simulator cannot observe.
+    """
+    check_search(seed, time_limit)
+    action, belief, assumed = _set_up(project, action, belief, seed, time_limit)
+    stated = frozenset(fact for fact in belief.true if fact.predicate not in project.spatial)
+    with Session(realtime=False, record=record) as session:
+        if listen:
+            session.listen(listen)
+        session.configure(seed=seed, time_limit=time_limit)
+        session.open(replace(project, problem=replace(project.problem, init=stated)), belief=belief)
+        session.try_skill(action)
+        while (view := session.wait(at_rest)).question or (
+            view.offer and _goes_on(view.offer.step.action, action, view)
+        ):
+            if view.question:
+                session.answer(view.question.id, operator.answer(view.question) if operator else None)
+            elif view.offer:
+                session.approve(view.offer.id)
+    attempt = view.attempts[0] if view.attempts else None
+    worked = attempt is not None and attempt.outcome is Outcome.SUCCEEDED
+    warnings = (line.text for line in reversed(view.log) if line.severity is not Severity.INFO)
+    why = (attempt and attempt.explanation) or view.why or next(warnings, f"{action} did not start.")
+    return Tryout(action, worked, why, assumed, Path(view.recording.path) if view.recording else None)
+
+
+def sample_starts(
+    project: Project, action: Action | str, belief: Belief | None = None, *, count: int = 256, seed: int = 0
+) -> tuple[Action, Samples]:
+    """Samples of an action's start envelope, each with its verdict, in the state that `try_skill` would start from."""
+    check_search(seed, 1)
+    if not 0 < count <= MOST_STARTS:
+        raise bad("count", f"give a number from 1 to {MOST_STARTS:,}, not {count}")
+    action, belief, _ = _set_up(project, action, belief, seed, 30.0)
+    return action, _planner(project).starts(action, belief.state, count, seed)
+
+
+def _goes_on(offered: Action, action: Action, view: View) -> bool:
+    return offered == action and all(attempt.outcome is None for attempt in view.attempts)
+
+
+def _planner(project: Project) -> Planner:
+    return Planner(project, functools.partial(loading.load, folder=project.folder, trusted=True))
+
+
+def _set_up(
+    project: Project, text: Action | str, belief: Belief | None, seed: int, time_limit: float
+) -> tuple[Action, Belief, tuple[Action, ...]]:
+    """The action, and the belief after whatever steps must come before it."""
+    if code := trust.untrusted_code(project):
+        raise bad(str(project.folder), f"this project runs code ({', '.join(code)}); read it, then give --trust")
+    belief, logic, planner = (
+        belief or Belief.initial(project),
+        Logic(project.domain, project.problem),
+        _planner(project),
+    )
+    action = _action(str(text), project, logic, belief)
+    try:
+        aim = aim_of(action, logic, belief)
+    except Refused as refusal:
+        raise bad(action.skill, str(refusal)) from None
+    request = replace(belief.request(), goal=aim, seed=seed, time_limit=time_limit)
+    if planner.plan(replace(request, actions=(action,))).plan:
+        return action, belief, ()
+    for goal in (aim, _grounded(*logic.condition(action))):
+        plan = planner.plan(replace(request, goal=goal)).plan
+        steps = list(itertools.takewhile(lambda step: step.action != action, plan.steps if plan else ()))
+        if plan and steps and (goal is not aim or len(steps) < len(plan.steps)):
+            true = functools.reduce(lambda facts, step: logic.apply(step.action, facts), steps, belief.true)
+            changes = ((fact, fact in true) for fact in true ^ belief.true)
+            after = replace(belief, state=steps[-1].after).told(changes, Source.ASSUMED)
+            return action, after, tuple(step.action for step in steps)
+    return action, belief, ()
+
+
+def _grounded(formula: Formula, binding: Mapping[str, str]) -> Formula:
+    match formula:
+        case Atom():
+            return Atom(*formula.bound(binding))
+        case Not(part):
+            return Not(_grounded(part, binding))
+        case And(parts) | Or(parts):
+            return type(formula)(tuple(_grounded(part, binding) for part in parts))
+    free = {name: value for name, value in binding.items() if name not in {it.name for it in formula.parameters}}
+    return replace(formula, part=_grounded(formula.part, free))
+
+
+def _action(text: str, project: Project, logic: Logic, belief: Belief) -> Action:
+    domain, problem, name = project.domain, project.problem, text.strip().lower()
+    if name.startswith("(") or " " in name:
+        found = parse_plan(name if name.startswith("(") else f"({name})", domain, problem, "action")
+        if len(found) != 1:
+            raise bad("action", "give one action, as '(skill object ...)'")
+        return found[0]
+    if name not in domain.actions:
+        raise bad("action", f"there is no skill {quoted(name)}; {choices(name, domain.actions, 'skills')}")
+    fitting = itertools.product(*(objects_for(it, domain, problem) for it in domain.actions[name].parameters))
+    candidates = [Action(name, args) for args in itertools.islice(fitting, MOST_CHOICES)]
+    if not candidates:
+        raise bad("action", f"the problem has no objects of the types that {quoted(name)} takes")
+    return min(candidates, key=lambda it: len(logic.unmet(it, belief.true, belief.unknown)))
