@@ -113,6 +113,7 @@ class SimDriver(Driver):
         self._native = NATIVE[name](self.world, step)
 
     def native_status(self) -> SkillStatus:
+        self._need_link()
         return self._native.status if self._native else super().native_status()
 
     def stop(self) -> None:

@@ -36,6 +36,12 @@ def _slid(state: WorldState, name: str, x: float, y: float) -> WorldState:
 
 
 def _overlaps(world: World, names: tuple[str, ...]) -> bool:
-    mujoco.mj_collision(world.model, world.data)
-    moved = np.isin(world.model.geom_bodyid[world.data.contact.geom], [world.bodies.ids[name] for name in names])
-    return bool((moved.any(1) & (world.data.contact.dist < -OVERLAP)).any())
+    """By distances, since MuJoCo makes no contact between two fixed things."""
+    model, data = world.model, world.data
+    moved = np.isin(model.geom_bodyid, [world.bodies.ids[name] for name in names])
+    others = np.flatnonzero(~moved & (model.geom_contype != 0))
+    return any(
+        mujoco.mj_geomDistance(model, data, geom, other, 0.0, None) < -OVERLAP
+        for geom in np.flatnonzero(moved)
+        for other in others
+    )

@@ -124,6 +124,15 @@ def test_a_moved_object_takes_its_rider_and_keeps_out_of_its_neighbours(seed):
     assert rider - box == pytest.approx([0, 0, 0.04], abs=0.001)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_fixed_thing_is_not_moved_into_a_wall(office, seed):
+    driver = SimDriver(office, {"seed": seed})
+    driver.inject(Shift("board", 0.05))
+    moved = (driver.true_state().pose("board") - office.state.pose("board"))[:3, 3]
+    assert np.linalg.norm(moved) == pytest.approx(0.05)
+    assert moved[1] <= 0.002
+
+
 def test_a_drawer_that_is_set_open_takes_its_contents(office):
     driver = SimDriver(office)
     driver.inject(parse_fault("true=(open drawer)", office))
