@@ -173,8 +173,9 @@ class Ros2Driver(Driver):
             raise DriverError(FaultKind.REJECTED, f"The native skill '{name}' cannot start: {error}.") from None
         for arm in cell.arms.values():
             arm.forget()
-        if step.arm in cell.grippers and any(motion.grip for motion in step.policy):
-            cell.grippers[step.arm].closing = [motion.grip.close for motion in step.policy if motion.grip][-1]
+        for grip in (motion.grip for motion in step.policy):
+            if grip and grip.arm in cell.grippers:  # the skill works them, so what they were last told is unknown
+                cell.grippers[grip.arm].closing = None
         self._native = cell.skills[name]
         self._native.start(request)
 

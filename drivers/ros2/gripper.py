@@ -57,7 +57,7 @@ class GripperController:
     @property
     def holding(self) -> bool | None:
         opening, (was, held) = self.opening, self._before
-        if opening < END or (opening > 1 - END and not self.closing):
+        if not END < opening < 1 - END:
             return False
         if self.closing is None:
             return None

@@ -20,8 +20,6 @@ NEAR = 0.3
 """Metres from a tool within which an object may be moving with it."""
 UNMOVED = (0.001, 0.005)
 """Metres and radians by which such a tool, or a camera's link, may have moved since a sighting."""
-AHEAD = 0.05
-"""Seconds by which a stamp may seem to be in the future, since no clock is known exactly."""
 
 
 class Perception:
@@ -97,8 +95,8 @@ class Perception:
             return "is not a position with a unit quaternion"
         stamp = seconds_of(message.header.stamp)
         delay = min((heard + offset - stamp for offset in clocks), key=abs) if stamp else 0.0
-        if delay < -AHEAD - self._settings.stale_after:
-            return f"is stamped {-delay:.1f} s in the future"
+        if abs(delay) > self._settings.forget_after:
+            return f"is stamped {abs(delay):.1f} s from when it arrives, which is more than `forget_after`"
         if time.monotonic() - heard + delay > self._settings.forget_after:
             return None
         then = next((poses for taken, poses in reversed(self._past) if taken <= heard - delay), self._past[0][1])

@@ -112,6 +112,11 @@ def test_a_quarter_turn_of_yaw_survives_in_any_known_frame_and_what_is_unseen_is
     cell.call("mount_camera", "base", (0, -0.42, 0), (0, 0, 0))
     eventually(seen_turned)
 
+    cell.call("set", "camera.skew", -10)
+    eventually(lambda: "s from when it arrives" in bench.preflight()["Perception"].detail)
+    cell.call("set", "camera.skew", -30)  # our own clock
+    eventually(seen_turned)
+
     cell.call("set", "camera.blind", True)
     eventually(lambda: not bench.measurement().poses and observed("has-paste", "jar") is None)
     assert "Nothing lately" in bench.preflight()["Perception"].detail

@@ -3,6 +3,7 @@
 from collections import deque
 
 import numpy as np
+from builtin_interfaces.msg import Time
 from geometry_msgs.msg import PoseStamped
 from lab_skills.action import Twist
 from rclpy.callback_groups import ReentrantCallbackGroup
@@ -21,6 +22,7 @@ PERIOD, DELAY = 0.1, 0.08
 class Camera:
     def __init__(self, cell):
         self.cell, self.frame, self.world_tform_frame, self.blind = cell, "world", np.eye(4), False
+        self.skew = 0
         self._due, self._developing, self._publishers = 0.0, deque(), {}
         project = cell.world.project
         self._facts = [
@@ -44,7 +46,8 @@ class Camera:
         world = self.cell.world
         for name, world_tform_object in world.bodies.poses().items():
             message, pose = PoseStamped(), np.linalg.solve(self.world_tform_frame, world_tform_object)
-            message.header.stamp, message.header.frame_id = stamp, self.frame
+            message.header.stamp = Time(sec=stamp.sec + self.skew, nanosec=stamp.nanosec)
+            message.header.frame_id = self.frame
             at, turn = message.pose.position, message.pose.orientation
             at.x, at.y, at.z = pose[:3, 3].tolist()
             turn.x, turn.y, turn.z, turn.w = Rotation.from_matrix(pose[:3, :3]).as_quat().tolist()
