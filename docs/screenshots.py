@@ -10,6 +10,8 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from tasp_app.session.replay import Replay
@@ -40,9 +42,8 @@ def states(scratch: Path):
 
     with sit("bimanual-spread") as operator:
         operator.opened().plan()
-        operator.run(until=lambda: operator.next_skill() == "spread")
-        operator.viewport.frame((), -0.3, 0.36)
-        operator.viewport.look(replace(operator.viewport.camera, distance=0.92 * operator.viewport.camera.distance))
+        operator.run(until=lambda: operator.next_skill() == "open")
+        operator.viewport.frame((), -0.2, 0.34)
         yield "waiting", operator
 
     with sit("clutter") as operator:
@@ -51,7 +52,9 @@ def states(scratch: Path):
         operator.console.select(Selection.of(failed))
         operator.viewport.frame(tuple(name for name, thing in operator.view.project.scene.items() if thing.movable))
         camera = operator.viewport.camera
-        operator.viewport.look(replace(camera, distance=1.5 * camera.distance, target=camera.target + (0, 0, 0.05)))
+        operator.viewport.look(
+            replace(camera, distance=1.5 * camera.distance, target=camera.target + np.array([0, 0, 0.05]))
+        )
         yield "sample", operator
 
     with sit("spot-erase") as operator:

@@ -3,7 +3,18 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QElapsedTimer, QObject, QPointF, QRectF, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import (
+    QCoreApplication,
+    QElapsedTimer,
+    QEvent,
+    QObject,
+    QPointF,
+    QRectF,
+    QSignalBlocker,
+    QSize,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -66,6 +77,7 @@ def set_tone(widget: QWidget, tone: str) -> None:
         widget.setProperty("tone", tone)
         widget.style().unpolish(widget)
         widget.style().polish(widget)
+        QCoreApplication.sendEvent(widget, QEvent(QEvent.Type.StyleChange))
 
 
 class Label(QLabel):
@@ -204,7 +216,10 @@ class Number(QDoubleSpinBox):
         self.setSingleStep(0.01 if decimals >= 2 else 1)
         self.setValue(value)
         self.setMinimumWidth(56)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+
+    def sizeHint(self) -> QSize:
+        return QSize(72, super().sizeHint().height())
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """Scrolling a panel must not edit the belief."""
@@ -280,8 +295,9 @@ class Rows(QTreeWidget):
 
     def resize_to(self, count: int) -> list[Any]:
         """Exactly this many top rows. Those that are there are kept, and so is the scroll."""
-        while self.topLevelItemCount() > count:
-            self.takeTopLevelItem(self.topLevelItemCount() - 1)
+        with QSignalBlocker(self):
+            while self.topLevelItemCount() > count:
+                self.takeTopLevelItem(self.topLevelItemCount() - 1)
         self.addTopLevelItems([QTreeWidgetItem() for _ in range(count - self.topLevelItemCount())])
         return [self.topLevelItem(i) for i in range(count)]
 

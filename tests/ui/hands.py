@@ -210,7 +210,7 @@ class Operator:
 
 @contextlib.contextmanager
 def virtual_screen():
-    """For a script: starts it again under Xvfb with software OpenGL, and gives a scratch folder for the user's files."""
+    """For a script: starts it again under Xvfb with software OpenGL, with a scratch folder for the user's files."""
     if not os.environ.get("TASP_VIRTUAL_SCREEN"):
         command = ["xvfb-run", "-a", "-s", "-screen 0 1600x1000x24", sys.executable, *sys.argv]
         settings = {"TASP_VIRTUAL_SCREEN": "1", "LIBGL_ALWAYS_SOFTWARE": "1", "QT_QPA_PLATFORM": "xcb"}

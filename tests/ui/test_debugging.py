@@ -4,7 +4,6 @@ import numpy as np
 
 from planner.model.plan import Status
 from planner.model.trace import Verdict
-from planner.search import Planner
 from tasp_app.session.events import Approved
 from tasp_app.ui.panels.facts import LIT, NOTE
 from tasp_app.ui.panels.graph import edge_text
@@ -162,12 +161,13 @@ def test_a_shorter_motion_is_an_offer_of_its_own(sit_down):
     operator.console.heard.connect(approved.append)
     operator.menu("Plan", "Look for shorter")
     operator.plan()
-    offer = operator.until(lambda: view.offer)
-    while Planner(view.project).improve(offer.step, view.settings.seed) is None:
-        operator.approve()
-        offer = view.offer
+    while not view.shorter:
+        try:
+            operator.until(lambda: view.shorter, 30)
+        except TimeoutError:  # This head is as short as it gets.
+            operator.approve()
     approved.clear()
-    shorter = operator.until(lambda: view.shorter)
+    shorter = view.shorter
     operator.tick(operator.card.shorter)
     operator.until(lambda: operator.stage.preview.step is shorter.step)
     operator.approve()

@@ -71,19 +71,23 @@ def test_a_moving_robot_pauses_stops_and_moves_again_only_after_a_new_approval(s
 def test_approve_ignores_space_return_key_repeat_and_the_second_half_of_a_double_click(sit_down):
     operator = sit_down("wipe")
     approve, approvals = operator.card.approve, _approvals(operator)
+
+    def press(repeating):
+        key = QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier, "", repeating)
+        QApplication.sendEvent(operator.viewport, key)
+
     operator.plan()
     operator.until(lambda: approve.armed)
     assert approve.focusPolicy() is Qt.FocusPolicy.NoFocus
     assert not approve.isDefault()
     operator.keys("Space")
     operator.keys("Return")
-    held = QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier, "", True)
-    QApplication.sendEvent(operator.window.windowHandle(), held)
+    press(repeating=True)
     QTest.mouseDClick(approve, LEFT)
     assert not operator.settle().view.attempts
 
     first = operator.view.offer
-    operator.keys("Ctrl+Return")
+    press(repeating=False)
     operator.until(lambda: operator.view.offer not in (None, first) and approve.isVisible() and not approve.armed)
     QTest.mouseClick(approve, LEFT)
     operator.settle()

@@ -106,7 +106,8 @@ class Card(Panel):
             each.setProperty("tone", "primary")
 
         lines: list[list[QWidget]] = [
-            [self.shorter], [self.travel], [self.plan, self.resume, self.step, self.cancel, self.fix, self.reset, self.reconnect], [self.why, self.harder],
+            [self.shorter], [self.travel], [self.resume, self.step, self.cancel],
+            [self.plan, self.fix, self.reset, self.reconnect], [self.why, self.harder],
             [self.replan, self.retry], [self.back_out, self.by_hand], [self.abort],
             [self.yes, self.no, self.unsure], [self.approve, self.decline],
         ]  # fmt: skip
@@ -169,6 +170,7 @@ class Card(Panel):
                 paused,
             )
             self.progress.setRange(0, 0)
+            self.cancel.setText("Use the plan so far" if tree and tree.covered else "Cancel")
             going: list[QWidget] = [self.resume, self.step] if paused else [self.progress]
             return [*going, *[self.cancel] * view.planning]
         recovery: list[QWidget] = [self.replan, *[self.retry, self.back_out, self.by_hand, self.abort] * bool(step)]

@@ -102,7 +102,7 @@ class FactsPanel(Panel):
         self.rows.on_pick(lambda item: console.select(Selection(fact=self.facts[self.rows.indexOfTopLevelItem(item)])))
         self.rows.switched.connect(self._switch)
         self.facts: list[Fact] = []
-        self._lit: frozenset[Fact] = frozenset()
+        self._notable: frozenset[Fact] = frozenset()
         for widget in (self.search, self.note, self.rows):
             self.column.addWidget(widget)
         self._ageing = QTimer(self, interval=1000)
@@ -125,19 +125,24 @@ class FactsPanel(Panel):
             self._show(item, fact, view.belief, previewed)
             item.setData(0, LIT, fact in lit)
         self.rows.mark(items.get(selection.fact) if selection.fact else None)
-        if lit != self._lit and (first := next((fact for fact in self.facts if fact in lit), None)):
+        notable = lit or view.belief.unknown
+        if notable != self._notable and (first := next((fact for fact in self.facts if fact in notable), None)):
             self.rows.scrollToItem(items[first])
-        self._lit = lit
+        self._notable = notable
 
     def _listed(self, project: Project, belief: Belief, lit: frozenset[Fact]) -> list[Fact]:
-        """What is observed comes first, then what follows from geometry, then what is given."""
+        """The selected step's come first, then what is observed, what follows from geometry, and what is given."""
         terms = self.search.text().lower().replace("(", " ").replace(")", " ").split()
         predicates = [*project.observers, *project.spatial, *project.given] if terms else list(project.observers)
         facts = {*belief.facts, *lit, *itertools.islice(ground(project, predicates), MOST_SEARCHED)}
         if self.console.previewed is not None:
             facts |= self.view.steps[self.console.previewed].true_before
         matching = (f for f in facts if f.predicate not in project.domain.derived and all(t in words(f) for t in terms))
-        return sorted(matching, key=lambda f: (f.predicate not in project.observers, f.predicate in project.given, f))
+        first = lit if self.console.selection.action(self.view) else frozenset()
+        return sorted(
+            matching,
+            key=lambda f: (f not in first, f.predicate not in project.observers, f.predicate in project.given, f),
+        )
 
     def _show(self, item: QTreeWidgetItem, fact: Fact, belief: Belief, previewed: int | None) -> None:
         known, stale = belief.known(fact), False

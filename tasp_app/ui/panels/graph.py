@@ -16,7 +16,7 @@ _TONES = {None: "accent", NodeOutcome.SOLVED: "good"}
 
 
 def edge_text(node: TreeNode) -> str:
-    return "; ".join(map(str, node.learned))
+    return "; ".join(map(str, node.learned)) or "a step has another outcome" * (node.parent is not None)
 
 
 def node_text(node: TreeNode) -> str:

@@ -47,7 +47,7 @@ class ManualPanel(Panel):
         self._body = stack(
             Label("Each motion is planned, previewed, and waits for Approve.", "muted", wrap=True),
             heading("Arm"), self.arm, row(self.home, self.back_out), row(self.open, self.shut),
-            heading("Nudge the hand, along the world's axes"), self.nudge_by, row(*nudges[:3]), row(*nudges[3:]),
+            heading("Nudge along the world's axes"), self.nudge_by, row(*nudges[:3]), row(*nudges[3:]),
             heading("Jog a joint"), row(self.joint, self.position), row(self.jog_down, self.jog_by, self.jog_up), None,
         )  # fmt: skip
         self.column.addWidget(scrolled(self._body))

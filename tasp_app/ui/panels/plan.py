@@ -91,7 +91,7 @@ class PlanPanel(Panel):
                 )
         self.rows.mark(None if selection.row is None else items[selection.row])
         if view.current != self._current and view.current is not None:
-            self.rows.scrollToItem(items[view.current])
+            self.rows.scrollToItem(items[view.current], Rows.ScrollHint.PositionAtCenter)
         self._current = view.current
         self.details.say("" if selection.row is None else _details(view.steps[selection.row]))
         self._selected.setVisible(selection.row is not None)

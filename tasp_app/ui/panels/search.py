@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QSizePolicy, QSplitter
+from PySide6.QtWidgets import QSplitter
 
 from planner.model.request import Ban, Pin
 from tasp_app.session.session import Session
@@ -58,7 +58,6 @@ class SearchPanel(Panel):
         self.limit.valueChanged.connect(lambda limit: console.command(Session.configure, time_limit=limit))
         for number in (self.seed, self.limit):
             number.setFixedWidth(84)
-            number.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.summary = Line(tone="muted")
         self._controls = stack(row(self.pause, self.step, self.harder, self.breaks, self.pins, spacing=2))
         line = row(self._controls, self.summary, self.seed, self.limit, spacing=8)

@@ -64,9 +64,9 @@ class SignalsPanel(Panel):
             plot.getAxis("bottom").setStyle(showValues=i >= 2)
             self._plots.append(plot)
         self.curves = {name: self._plots[index].plot(connect="finite") for name, (index, *_) in CURVES.items()}
-        side = stack(self.span, Label("Seconds since the start. A line marks each phase.", "muted", wrap=True), None)
-        side.setFixedWidth(110)
-        self.column.addLayout(row(self.canvas, side))
+        legend = stack(self.span, Label("Seconds since the start. A line marks each phase.", "muted", wrap=True), None)
+        legend.setFixedWidth(110)
+        self.column.addLayout(row(self.canvas, legend))
 
     def _paint(self) -> None:
         self._mark(np.inf)

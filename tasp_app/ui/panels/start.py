@@ -1,18 +1,18 @@
 """The start page: the examples, and the projects that were opened last."""
 
-import contextlib
-import threading
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QPushButton, QVBoxLayout
 
 from planner.formats.project import bundled_projects, load_project
 from planner.model.project import Project
 from tasp_app.session.view import Part
 from tasp_app.ui import picture, theme
+from tasp_app.ui.awaiting import when_done
 from tasp_app.ui.console import Console
 from tasp_app.ui.files import Files
 from tasp_app.ui.panel import Panel
@@ -43,7 +43,6 @@ class Example(QPushButton):
 
 class StartPage(Panel):
     parts = Part.PROJECT
-    _loaded = Signal(str, object)
 
     def __init__(self, console: Console, files: Files) -> None:
         super().__init__(console, margin=0)
@@ -73,7 +72,6 @@ class StartPage(Panel):
         whole.setContentsMargins(24, 56, 24, 24)
         self.column.addWidget(scrolled(whole))
         self._projects: dict[str, Project] | None = None
-        self._loaded.connect(self._take)
 
     def refresh(self) -> None:
         recent = self.files.recent
@@ -83,16 +81,13 @@ class StartPage(Panel):
             item.setToolTip(0, theme.tip(path))
         if self._projects is None:
             self._projects = {}
-            threading.Thread(target=self._load, name="examples", daemon=True).start()
+            loader = ThreadPoolExecutor(1, "examples")
+            for name in self.examples:
+                when_done(loader.submit(load_project, name), self, partial(self._take, name), 40)
+            loader.shutdown(wait=False)
         for name, project in self._projects.items():
             self.examples[name].show_project(project)
 
-    def _load(self) -> None:
-        """Off the window's thread, and the page may be gone before it ends."""
-        with contextlib.suppress(RuntimeError):
-            for name in self.examples:
-                self._loaded.emit(name, load_project(name))
-
-    def _take(self, name: str, project: Project) -> None:
-        self._projects = {**(self._projects or {}), name: project}
-        self.examples[name].show_project(project)
+    def _take(self, name: str, loaded: Future[Project]) -> None:
+        self._projects = {**(self._projects or {}), name: loaded.result()}
+        self.examples[name].show_project(loaded.result())

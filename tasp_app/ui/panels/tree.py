@@ -77,7 +77,7 @@ class SearchRows(Rows):
                 self._add_node(node)
             item = self._tallies[node.id, None].item
             item.setText(0, node_text(node))
-            item.setText(4, node.explanation or (edge_text(node) and f"Knowing that {edge_text(node)}"))
+            item.setText(4, node.explanation or (edge_text(node) and f"Given that {edge_text(node)}"))
         new: dict[tuple[int, int], list[QTreeWidgetItem]] = {}
         while len(self.attempts) < len(tree.attempts) and time.monotonic() < deadline + GROW_SECONDS:
             attempt = tree.attempts[len(self.attempts)]

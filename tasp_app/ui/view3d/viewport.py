@@ -1,6 +1,5 @@
 """The widget that shows a `Picture`, and turns the mouse into camera moves, picks and drags."""
 
-import contextlib
 from collections.abc import Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
@@ -13,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 from planner.model.pose import Array, Pose, invert, rotation, translation
 from planner.model.shapes import Colour
 from planner.model.state import WorldState
+from tasp_app.ui.awaiting import when_done
 from tasp_app.ui.view3d import marks
 from tasp_app.ui.view3d.bodies import UNCUT, Bodies, Hit, Look
 from tasp_app.ui.view3d.camera import Camera
@@ -62,7 +62,6 @@ class Viewport(QWidget):
     dragged = Signal(str, object, bool)
     """An object, `world_tform_object`, and whether it has been let go."""
     drawn = Signal()
-    _rendered = Signal(object, object)
 
     def __init__(self, colours: Colours) -> None:
         super().__init__()
@@ -79,7 +78,6 @@ class Viewport(QWidget):
         self._grabbed: tuple[str, Pose, Array] | None = None
         self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._settle.timeout.connect(lambda: self._want(fine=True))
-        self._rendered.connect(self._show, Qt.ConnectionType.QueuedConnection)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setMinimumSize(240, 160)
@@ -173,12 +171,7 @@ class Viewport(QWidget):
         )
         labels = self._label(picture, bodies, np.where(ghosted[:, None, None], ghost_poses, poses))
         self._drawing = True
-        render(frame).add_done_callback(lambda future: self._hand_over(future, labels))
-
-    def _hand_over(self, future: "Future[QImage]", labels: object) -> None:
-        """On the drawing thread, by which time the widget may be gone."""
-        with contextlib.suppress(RuntimeError):
-            self._rendered.emit(future, labels)
+        when_done(render(frame), self, lambda future: self._show(future, labels), 3)
 
     def _show(self, future: "Future[QImage]", labels: list[tuple[QPointF, str, Colour]]) -> None:
         self._drawing = False
@@ -188,7 +181,7 @@ class Viewport(QWidget):
             self._problem = str(error)
         self.update()
         self.drawn.emit()
-        self._draw()
+        QTimer.singleShot(0, self, self._draw)
 
     def _placed(self, picture: Picture, bodies: Bodies) -> tuple[Pose, Array]:
         poses = bodies.poses(picture.state)
@@ -320,7 +313,11 @@ def _alike(a: object, b: object) -> bool:
     if a is b:
         return True
     if isinstance(a, np.ndarray) and isinstance(b, np.ndarray):
-        return a.shape == b.shape and (not a.size or (a.dtype != marks.MARK and np.abs(a - b).max() < 2e-4))
+        if a.shape != b.shape:
+            return False
+        if a.dtype.names:
+            return all(_alike(a[name], b[name]) for name in a.dtype.names)
+        return bool(np.abs(a - b).max(initial=0) < 2e-4)
     if isinstance(a, WorldState) and isinstance(b, WorldState):
         return a.scene is b.scene and _alike(a.q, b.q) and all(_alike(a.pose(name), b.pose(name)) for name in a.scene)
     if isinstance(a, Picture | Ghost | Stain | Marks) and type(a) is type(b):
