@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from tasp_app.session.export import plan_json
     from tasp_app.session.headless import Operator, Report, RunStatus, run
     from tasp_app.session.replay import Replay
+    from tasp_app.session.rig import create_driver
     from tasp_app.session.session import Session
     from tasp_app.session.teaching.demonstration import Demonstration, read_demonstrations
     from tasp_app.session.teaching.proposal import Proposal, propose_skill, save_skill
@@ -79,6 +80,7 @@ _HOMES = {
     "tasp_app.session.export": "plan_json",
     "tasp_app.session.headless": "Operator Report RunStatus run",
     "tasp_app.session.replay": "Replay",
+    "tasp_app.session.rig": "create_driver",
     "tasp_app.session.session": "Session",
     "tasp_app.session.trials.attended": "TrialOperator",
     "tasp_app.session.trials.batch": "trials",
@@ -102,7 +104,7 @@ __all__ = [
     "Question", "Replay", "Report", "RunStatus", "SceneObject", "SearchBreaks", "SearchEvent", "Segment", "Session",
     "SkillStatus", "Source", "Sphere", "Status", "Step", "Summary", "Tolerances", "Trajectory", "Trial",
     "TrialOperator", "Tryout", "Verdict", "View", "Watchdog", "WorldState", "believe", "bundled_projects",
-    "check_driver", "events", "export_trials", "load", "plan", "plan_json", "pose", "propose_skill",
+    "check_driver", "create_driver", "events", "export_trials", "load", "plan", "plan_json", "pose", "propose_skill",
     "read_demonstrations", "read_trials", "run", "sample_starts", "save_skill", "translation", "trials", "try_skill",
 ]  # fmt: skip
 

@@ -261,7 +261,7 @@ class Controls:
 
     def set_paused(self, paused: bool) -> None:
         if paused != self.view.paused and not self.supervisor.latched:
-            (self.rig.thread.pause if paused else self.rig.thread.resume)()
+            self.rig.set_paused(paused)
             self.stream.emit(e.PauseChanged(paused))
 
     def sense(self, facts: Iterable[Fact] | None) -> None:

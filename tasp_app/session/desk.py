@@ -205,7 +205,7 @@ class Desk:
         if name == SIMULATOR:
             settings = {"seed": self._stream.view.settings.seed, **settings}
         project = replace(project, state=self._stream.belief.state)
-        await self._rig.connect(name, project, settings, trust.is_trusted(project.folder))
+        await self._rig.connect(name, project, settings)
         self.prepare_gauges()
 
     def prepare_gauges(self) -> None:

@@ -131,6 +131,13 @@ class Replanned:
 
 
 @dataclass(frozen=True)
+class Refitted:
+    """The same steps were fitted to the measured state, with no search worth showing."""
+
+    seconds: float
+
+
+@dataclass(frozen=True)
 class PlanFlawed:
     """The plan does not hold in the present belief."""
 
@@ -258,6 +265,7 @@ Body: TypeAlias = (
     | StartsSampled
     | PlanChanged
     | Replanned
+    | Refitted
     | PlanFlawed
     | StepChanged
     | AttemptChanged

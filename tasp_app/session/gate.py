@@ -41,6 +41,11 @@ class Gate:
         self._surprises = 0
         self._last_void = (0, "")
 
+    @property
+    def standing(self) -> bool:
+        """Whether an approval already covers the next step, as it was previewed."""
+        return self._run is not None and bool(self._run.then)
+
     async def obtain(self, index: int | None, step: Step, phases: Sequence[Phase], *, recheck: bool = True) -> Offer:
         """Offer these phases and wait. Once they are approved, sense again; raises `Void` if anything has changed."""
         cautions = await self._preflight()

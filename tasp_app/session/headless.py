@@ -195,6 +195,8 @@ class _Pilot:
             case e.ActivityChanged(activity):
                 self._seconds[self._since[0]] += event.time - self._since[1]
                 self._since = activity, event.time
+            case e.Refitted(seconds):
+                self._seconds[None] += seconds
             case e.SearchEnded(result):
                 self._seconds[None] += result.seconds
                 self._planned |= bool(result.plan and result.plan.steps)

@@ -21,8 +21,12 @@ def narrate(body: e.Body) -> e.Logged | None:
             return e.Logged(f"Search paused: {why}")
         case e.SearchEnded(result):
             return e.Logged(result.explanation, Severity.WARNING if result.plan is None else Severity.INFO)
-        case e.PlanChanged(_, changes) if any(change is not Change.KEPT for change, _ in changes):
-            differences = (f"{action} {change}" for change, action in changes if change is not Change.KEPT)
+        case e.Refitted():
+            return e.Logged("Fitted the motions to the measured state")
+        case e.PlanChanged(_, changes) if any(change in (Change.ADDED, Change.REMOVED) for change, _ in changes):
+            differences = (
+                f"{action} {change}" for change, action in changes if change in (Change.ADDED, Change.REMOVED)
+            )
             return e.Logged(f"The plan changed: {', '.join(differences)}")
         case e.Replanned(why):
             return e.Logged(f"Replanning: {why}")

@@ -7,16 +7,48 @@ from typing import Any
 from planner.model.facts import Action
 from planner.model.plan import Plan, PlanResult, Status, Step
 from planner.model.request import PlanRequest
+from planner.model.trace import NodeOpened
 from tasp_app.session import events as e
 from tasp_app.session import rows
 from tasp_app.session.kernels import COMPILING
 from tasp_app.session.setbacks import Setback
 from tasp_app.session.stream import Stream
-from tasp_app.session.values import Severity, StepStatus
+from tasp_app.session.values import SearchBreaks, Severity, StepStatus
 from tasp_app.session.worker import wire
 from tasp_app.session.worker.process import PlannerDied, PlannerError, PlannerProcess
 
 OPTIMISER_NICE = 10
+
+
+class _Telling:
+    """Turns one search into events. A `quiet` one is held back, until it opens a second node or changes the steps."""
+
+    def __init__(self, stream: Stream, request: PlanRequest, *, quiet: bool) -> None:
+        self._stream = stream
+        self._held: list[e.Body] | None = [e.SearchStarted(request.seed, request.effort)]
+        if not quiet:
+            self._release()
+
+    def hear(self, progress: wire.Progress) -> None:
+        if any(isinstance(event, NodeOpened) and event.node for event in progress.events):
+            self._release()
+        tell = self._stream.emit if self._held is None else self._held.append
+        tell(e.SearchAdvanced(progress.events))
+        if progress.paused:
+            self._release()
+            self._stream.emit(e.SearchPaused(progress.paused))
+
+    def end(self, result: PlanResult, before: Sequence[Action]) -> None:
+        if self._held and result.plan and [step.action for step in result.plan.steps] == before:
+            self._stream.emit(e.Refitted(result.seconds))
+        else:
+            self._release()
+            self._stream.emit(e.SearchEnded(result))
+
+    def _release(self) -> None:
+        held, self._held = self._held or (), None
+        for body in held:
+            self._stream.emit(body)
 
 
 class Planning:
@@ -74,15 +106,29 @@ class Planning:
         text = str(replace(flaw, step=flaw.step + self.first))
         return f"{text[0].upper()}{text[1:]}."
 
-    async def search(self, request: PlanRequest, prefix: Sequence[Step] = (), *, paused: bool = False) -> PlanResult:
-        """The plan that is found, after `prefix`, takes the place of the steps to come."""
+    async def search(
+        self, request: PlanRequest, prefix: Sequence[Step] = (), *, paused: bool = False, refit: bool = False
+    ) -> PlanResult:
+        """The plan that is found, after `prefix`, takes the place of the steps to come.
+
+        A `refit` that keeps the steps is not shown, so that the tree of the search that chose them stays in view.
+        """
         self.last = request
-        try:
-            result = await self._search(request, paused)
-        except PlannerDied:
-            self._stream.log("The planner's process ended, and is being started again.", Severity.WARNING)
-            result = await self._search(request, paused, last_try=True)
-        self._stream.emit(e.SearchEnded(result))
+        for last_try in (False, True):
+            breaks = self._stream.view.settings.search_breaks
+            breaks = SearchBreaks() if refit else replace(breaks, start=breaks.start or paused)
+            telling = _Telling(self._stream, request, quiet=refit)
+            try:
+                result: PlanResult = await self.process.call(
+                    self._stream.project, "plan", request, progress=telling.hear, breaks=breaks
+                )
+            except PlannerError as error:
+                if isinstance(error, PlannerDied) and not last_try:
+                    self._stream.log("The planner's process ended, and is being started again.", Severity.WARNING)
+                    continue
+                result = PlanResult(Status.NOT_FOUND, str(error))
+            break
+        telling.end(result, [step.action for step in self.remaining])
         if result.plan is not None:
             self.written = request.actions is not None
             self.adopt((*prefix, *result.plan.steps))
@@ -100,10 +146,10 @@ class Planning:
         except PlannerError as error:
             raise Setback(str(error)) from None
 
-    def adopt(self, steps: Sequence[Step], *, compare: bool = True) -> None:
+    def adopt(self, steps: Sequence[Step]) -> None:
         stream, old = self._stream, self.remaining or self._dropped
         new = rows.rows_of(stream.logic, stream.belief, steps, self.first)
-        changes = tuple(rows.changes(old, steps)) if old and compare else ()
+        changes = tuple(rows.changes(old, steps)) if old else ()
         self._dropped = ()
         stream.emit(e.PlanChanged(stream.view.steps[: self.first] + new, changes))
 
@@ -126,25 +172,6 @@ class Planning:
     async def close(self) -> None:
         await self.process.close()
         await self.optimiser.close()
-
-    async def _search(self, request: PlanRequest, paused: bool, last_try: bool = False) -> PlanResult:
-        stream, breaks = self._stream, self._stream.view.settings.search_breaks
-        stream.emit(e.SearchStarted(request.seed, request.effort))
-        breaks = replace(breaks, start=breaks.start or paused)
-        try:
-            result: PlanResult = await self.process.call(
-                stream.project, "plan", request, progress=self._progress, breaks=breaks
-            )
-        except PlannerError as error:
-            if isinstance(error, PlannerDied) and not last_try:
-                raise
-            return PlanResult(Status.NOT_FOUND, str(error))
-        return result
-
-    def _progress(self, progress: wire.Progress) -> None:
-        self._stream.emit(e.SearchAdvanced(progress.events))
-        if progress.paused:
-            self._stream.emit(e.SearchPaused(progress.paused))
 
     def _compiling(self, compiling: bool) -> None:
         if compiling != (self._stream.view.busy == COMPILING):

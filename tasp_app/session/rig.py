@@ -21,6 +21,7 @@ from tasp_app.session.background import in_background
 from tasp_app.session.setbacks import Refused, Setback
 from tasp_app.session.signals import Gauges
 from tasp_app.session.stream import Stream
+from tasp_app.session.trust import is_trusted
 from tasp_app.session.values import Cause, Check, Link, Outcome, Procedure, Signals
 
 T = TypeVar("T")
@@ -36,6 +37,11 @@ SIMULATED_PATIENCE = 30.0
 
 _LINK = (jobs.Cause.LINK, jobs.Cause.STALE, jobs.Cause.NOT_CONNECTED)
 _FAULT = (jobs.Cause.LEASE, jobs.Cause.ESTOP, jobs.Cause.HARDWARE, jobs.Cause.REJECTED, jobs.Cause.INTERNAL)
+
+
+def create_driver(name: str, project: Project, settings: Mapping[str, Any] | None = None) -> Driver:
+    """A driver that is not yet connected, named as for `--driver`. A project's own needs its folder to be trusted."""
+    return registry.create(name, project, settings, is_trusted(project.folder))
 
 
 def cause_of(cause: jobs.Cause | None) -> Cause:
@@ -110,6 +116,9 @@ class Rig:
     def reset(self) -> bool:
         return self._thread is None or self._thread.reset()
 
+    def set_paused(self, paused: bool) -> None:
+        (self.thread.pause if paused else self.thread.resume)()
+
     def heartbeat(self) -> None:
         if self._thread:
             self._thread.heartbeat()
@@ -118,11 +127,11 @@ class Rig:
         if self._thread:
             self._thread.trusted = True
 
-    async def connect(self, name: str, project: Project, settings: Mapping[str, Any], trusted: bool) -> None:
+    async def connect(self, name: str, project: Project, settings: Mapping[str, Any]) -> None:
         """In place of any earlier connection. Whether it worked is in the link's event."""
         await self.disconnect()
         try:
-            self.driver = driver = await in_background(lambda: registry.create(name, project, settings, trusted))
+            self.driver = driver = await in_background(lambda: create_driver(name, project, settings))
         except Exception as error:
             detail = str(error) if isinstance(error, InputError | DriverError | ValueError) else repr(error)
             self._linked(name, name == SIMULATOR, False, Check(NO_DRIVER, False, detail))
@@ -132,7 +141,7 @@ class Rig:
             driver,
             _Relay(self, driver).hear,
             pace=1.0 if self.realtime else None,
-            trusted=trusted,
+            trusted=is_trusted(project.folder),
             patience=PATIENCE if driver.real else SIMULATED_PATIENCE,
         )
         self._stream.configure(speed=self._thread.speed)
@@ -205,6 +214,7 @@ class Rig:
     def run(self, job: jobs.Job, speed: float) -> asyncio.Future[jobs.JobResult]:
         """The watcher hears the result, even if whoever waits for it has been cancelled."""
         self.thread.set_speed(speed)
+        self.set_paused(self._stream.view.paused)  # undoing the latch after a failed skill also undoes a pause
         self.busy, self._result = True, asyncio.get_running_loop().create_future()
         self.thread.submit(job)
         return self._result

@@ -50,7 +50,7 @@ class Senses:
         return facts | logic.reads(step.action) | logic.touches(step.action) if step else facts
 
     def achieved_early(self, step: Step, expected: frozenset[Fact]) -> str:
-        """If all of a step's effects hold already, those that the `expected` facts lack. Being near is no effect here."""
+        """If all of a step's effects hold already, those that the `expected` facts lack. Nearness is left out."""
         spatial, belief = self._stream.project.spatial, self._stream.belief
         effects = [it for it in step.effects if not isinstance(spatial.get(it.fact.predicate), Near)]
         early = [fact for fact, value in effects if value != (fact in expected)]

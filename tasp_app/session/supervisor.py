@@ -230,7 +230,7 @@ class Supervisor:
 
     async def _ready(self, fresh: bool) -> bool:
         """Sense, and replan until the next step fits what is there. False once the goal is seen to hold."""
-        stream, planning, slack = self._stream, self._planning, NOISE if fresh else FITTED
+        stream, planning, slack = self._stream, self._planning, NOISE if fresh or self.gate.standing else FITTED
         for _ in range(MOST_REPLANS):
             step = next(iter(planning.remaining), None)
             await self.senses.look(self.senses.bearing_on(step))
@@ -245,7 +245,7 @@ class Supervisor:
                 self.gate.void(surprise)
                 stream.emit(e.Replanned(surprise))
             actions = [it.action for it in planning.remaining] if planning.written and not surprise else None
-            result = await planning.search(planning.request(keep=True, actions=actions))
+            result = await planning.search(planning.request(keep=True, actions=actions), refit=not surprise)
             if result.plan is None:
                 raise Setback(f"{surprise} {result.explanation}".strip())
             slack = NOISE

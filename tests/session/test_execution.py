@@ -198,6 +198,22 @@ def test_a_pause_at_speed_stays_on_the_path_within_the_limits(desk):
     assert tries(desk.do(desk.resume)) == [("grasp", Outcome.SUCCEEDED, True)]
 
 
+def test_a_pause_outlasts_a_failed_skill(desk):
+    offered(desk, "wipe")
+    desk.inject("fail=grasp@0")
+    paused = threading.Event()
+    desk.before("policy_ended", lambda: paused.is_set() or (desk.pause(), paused.wait(PATIENCE)))
+    desk.approve(desk.rest().offer.id)
+    desk.wait(lambda view: view.paused, PATIENCE)
+    paused.set()
+    assert desk.rest().activity is Activity.HOLDING
+    desk.commands.clear()
+    desk.approve(desk.do(desk.retry).offer.id)
+    desk.wait(lambda view: view.activity is Activity.MOVING, PATIENCE)
+    assert not desk.holds_in_sim() and desk.commands == []
+    assert tries(desk.do(desk.resume))[-1] == ("grasp", Outcome.SUCCEEDED, True)
+
+
 def test_a_robot_that_drifts_after_stop_is_stopping_and_then_an_alarm(desk):
     offered(desk, "wipe")
     measure = desk.driver.measure
@@ -274,6 +290,19 @@ def test_one_approval_runs_up_to_a_breakpoint_or_to_a_contact_skill(desk):
     assert desk.approve_one().offer.index == 2
     assert [it.standing for it in desk.heard(e.Approved)] == [False, True]
     assert desk.do(desk.set_level, Level.CONTACT).offer.then == ()
+
+
+def test_with_no_surprise_one_approval_runs_the_whole_plan(desk):
+    offered(desk, "bimanual-spread")
+    desk.set_level(Level.BREAKPOINT)
+    assert desk.approve_one().activity is Activity.DONE and desk.holds_in_sim()
+
+
+def test_fitting_motions_to_the_measured_state_leaves_the_search_in_view(desk):
+    search = offered(desk, "wipe").search
+    desk.inject("move=sponge@0.01")
+    view = desk.approve_one()
+    assert desk.heard(e.Refitted) and (view.search, view.replans, view.changes[0][0]) == (search, 0, Change.NEW_MOTION)
 
 
 def test_a_surprise_ends_a_run_of_steps(desk):

@@ -106,7 +106,7 @@ class Encoder:
         return self._record(value)
 
     def _record(self, value: Any) -> dict[str, Any]:
-        kind = _model_kind(type(value))
+        kind = _model_kind(value.__class__)
         fields = {
             name: self._shared_scene(value)
             if kind is WorldState and name == "scene"

@@ -1,13 +1,16 @@
 """What passes between the session and its own planner process: pickles, each after a header with a call's number."""
 
+import copyreg
 import io
 import pickle
 import struct
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any
+from functools import partial
+from typing import Any, NoReturn
 
 from planner.model.project import Project
+from planner.model.state import WorldState
 from planner.model.trace import SearchEvent
 from tasp_app.session.values import SearchBreaks
 
@@ -56,21 +59,29 @@ class Compiling:
 
 
 def pack(number: int, message: object, project: Project | None = None) -> bytes:
-    """The robot and the scene of a project that both ends have are sent by name."""
-    names = {id(project.robot): "robot", id(project.scene): "scene"} if project else {}
+    """A state goes without the robot and the scene of a project that both ends have, and without its cached poses."""
 
-    class Pickler(pickle.Pickler):
-        def persistent_id(self, value: object) -> str | None:
-            return names.get(id(value))
+    def lightened(state: WorldState) -> tuple[Any, ...]:
+        if project and state.robot is project.robot and state.scene is project.scene:
+            return _in_project, (state.q, state.placements)
+        return WorldState, (state.robot, state.scene, state.q, state.placements)
 
     buffer = io.BytesIO()
-    Pickler(buffer, pickle.HIGHEST_PROTOCOL).dump(message)
+    pickler = pickle.Pickler(buffer, pickle.HIGHEST_PROTOCOL)
+    pickler.dispatch_table = {**copyreg.dispatch_table, WorldState: lightened}
+    pickler.dump(message)
     return HEADER.pack(number, buffer.tell()) + buffer.getvalue()
 
 
 def unpack(data: bytes, project: Project | None = None) -> Any:
     class Unpickler(pickle.Unpickler):
-        def persistent_load(self, name: str) -> object:
-            return getattr(project, name)
+        def find_class(self, module: str, name: str) -> Any:
+            found = super().find_class(module, name)
+            return partial(WorldState, project.robot, project.scene) if project and found is _in_project else found
 
     return Unpickler(io.BytesIO(data)).load()
+
+
+def _in_project(*_: object) -> NoReturn:
+    """Only a name, for which `unpack` puts in a maker of the project's states."""
+    raise pickle.UnpicklingError("A state was sent for a project that this end does not have.")
