@@ -43,6 +43,10 @@ class Command(NamedTuple):
     expires: float | None = None
 
 
+def plain_stop() -> Command:
+    return Command(RobotCommandBuilder.stop_command())
+
+
 class Commands:
     def __init__(self, body: Body, settings: Settings) -> None:
         self._body, self._settings = body, settings
@@ -79,7 +83,7 @@ class Commands:
     def halt(self, standing: bool, fingers: float | None = None) -> Command:
         """The arm is frozen, since its own stop command yields to whatever it holds."""
         if not standing:
-            return Command(RobotCommandBuilder.stop_command())
+            return plain_stop()
         command = RobotCommandBuilder.arm_joint_freeze_command()
         command.synchronized_command.mobility_command.stop_request.SetInParent()
         if fingers is not None:

@@ -139,10 +139,11 @@ class SpotDriver(Driver):
             self._commanded = self.now()
         watchdog = spot.tenure.feed(resting=self.now() - self._commanded > self.horizon)
         try:
+            if not spot.closed:
+                spot.orders.tend()
             if spot.fault:  # what is heard after a gap may be from a robot that has rebooted
                 raise DriverError(spot.fault.kind, spot.fault.message)
             self._last = self._measured(spot)
-            spot.orders.tend()
         except DriverError as error:
             now = self.now()
             self._last = replace(self._last, time=now, age=self._last.age + now - self._last.time, fault=error.fault)

@@ -19,7 +19,7 @@ from bosdyn.client.exceptions import InvalidRequestError, LeaseUseError, RpcErro
 from bosdyn.client.robot_command import ExpiredError
 
 from drivers.interface import Fault, FaultKind
-from drivers.spot.commands import Command
+from drivers.spot.commands import Command, plain_stop
 from drivers.spot.errors import explained, fault_of
 from drivers.spot.link import TIMEOUT, Link
 from drivers.spot.tenure import Tenure
@@ -68,6 +68,7 @@ class Orders:
         self._send(self.fingers)
 
     def stop(self, command: Command) -> None:
+        """It is sent until it arrives. If it is refused, the plainest stop that there is follows it."""
         self.forget()
         self.newest = Order("the stop", lambda: command, is_stop=True)
         self._send(self.newest)
@@ -133,7 +134,9 @@ class Orders:
                 if order is not self.fingers and not order.is_stop:
                     self._accepted = order
             elif order.is_stop:  # whether the robot has stopped is judged by measurement
-                order.owed = isinstance(error, RpcError | LeaseUseError)
+                lost = isinstance(error, RpcError | LeaseUseError)
+                order.owed = lost or order.build is not plain_stop
+                order.build = order.build if lost else plain_stop
             elif isinstance(error, ExpiredError) or (isinstance(error, InvalidRequestError) and LATE in str(error)):
                 order.owed, self._late_since = True, min(self._late_since, time.monotonic())
                 if time.monotonic() - self._late_since > self._patience:

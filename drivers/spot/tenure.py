@@ -120,6 +120,7 @@ class Tenure:
     def dismiss(self) -> None:
         if self._watchdog:
             self._watchdog.close()
+            self._watchdog = None
 
     def give_back(self, stopped: bool) -> None:
         """If the robot was not seen to stop, the lease and its policy stay, and the robot sits down by itself."""

@@ -8,7 +8,7 @@ import pytest
 from drivers import registry
 from drivers.jobs import Cause, Outcome
 from drivers.thread import DriverThread
-from tests.spot.bench import PATIENCE, stream
+from tests.spot.bench import PATIENCE, stream, until
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def test_a_door_that_is_not_opened_fails_the_step_and_the_robot_stops_trying(
         result = thread.submit(door_job).result(PATIENCE)
         assert (result.outcome, result.cause) == (Outcome.FAILED, Cause.SKILL)
         assert words in result.message
-        assert "stop_request" in [what for what in spot.heard() if ":" in what][-1]
+        until(lambda: "stop_request" in [what for what in spot.heard() if ":" in what][-1], "a stop")
         assert spot.status()["speed"] < 0.05
 
 

@@ -96,6 +96,19 @@ def test_a_lease_that_was_taken_voids_the_approval_and_is_not_retaken_unasked(se
     assert session.wait(lambda view: view.offer, PATIENCE).offer.id != offer.id
 
 
+def test_no_step_is_offered_until_the_operator_has_stood_the_robot_up(session, spot, project):
+    spot.boot(standing=False)
+    session.open(project, driver=None)
+    session.connect("spot", spot.settings())
+    session.plan()
+    assert session.wait(lambda view: "motors are off" in view.why, PATIENCE).offer is None
+    assert not spot.status()["powered"]
+    session.procedure("stand")
+    session.wait(lambda view: all(check.passed for check in view.link.preflight), PATIENCE)
+    session.plan()
+    assert session.wait(lambda view: view.offer, PATIENCE).offer.speed == 0.1
+
+
 def test_after_stop_and_some_heartbeats_a_move_is_still_rejected(session, spot, project):
     offer = walking(session, spot, project)
     session.stop()

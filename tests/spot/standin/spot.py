@@ -136,7 +136,7 @@ class Spot:
         kinds = {name: kind for name, kind in kinds.items() if kind}
         if not kinds:
             raise Invalid("The command is empty")
-        if self.refusing and kinds.get("mobility") != "stop_request":
+        if self.refusing:
             raise Invalid("The robot was told to refuse this")
         if status := self._unfit(legs, arm, kinds):
             return status
