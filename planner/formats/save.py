@@ -82,6 +82,8 @@ def add_skill(project: Project, skill: Skill, action_pddl: str | None = None, *,
         text = draft.texts[DOMAIN_FILE]
         end = Source(DOMAIN_FILE).definition(text, "domain")[1].end - 1
         lines = ["", "", *(f"  {line}" for line in action_pddl.strip().splitlines())]
+        if text[:end].endswith("\n"):  # the last bracket has a line to itself
+            lines = [*lines[1:], ""]
         lines += [""] * (";" in lines[-1])
         draft.texts[DOMAIN_FILE] = text[:end] + ("\r\n" if "\r\n" in text else "\n").join(lines) + text[end:]
     return draft.write()

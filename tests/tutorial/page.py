@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -23,7 +24,7 @@ def shell(line, folder):
 def follow(page, folder):
     """Every block must be a file, commands or their output, so that none can go untested."""
     text, printed = page.read_text(), ""
-    blocks = [(text[: found.start()].splitlines()[-2], *found.groups()) for found in _blocks(text)]
+    blocks = _blocks(text)
     assert len(blocks) * 2 == text.count("```")
     for before, language, body in blocks:
         if language == "sh":
@@ -36,8 +37,20 @@ def follow(page, folder):
             _write(verb, folder / name, body)
 
 
+def first_project(folder):
+    """The tutorial's project as it is before anything is taught."""
+    shutil.copytree(ROOT / "docs" / "tutorial", folder / "lab")
+    text = (ROOT / "docs" / "tutorial.md").read_text()
+    for before, _, body in _blocks(text):
+        if (named := FILE.fullmatch(before)) and named[1] == "Create":
+            (folder / named[2]).write_text(body)
+    return folder / "lab"
+
+
 def _blocks(text):
-    return re.finditer(r"^```(\w+)\n(.*?)^```$", text, re.DOTALL | re.MULTILINE)
+    """Each with the line that introduces it, and its language."""
+    found = re.finditer(r"^```(\w+)\n(.*?)^```$", text, re.DOTALL | re.MULTILINE)
+    return [(text[: block.start()].splitlines()[-2], *block.groups()) for block in found]
 
 
 def _run(line, folder):

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from planner.formats.pddl import parse_goal
 from planner.model.facts import Fact, Literal
-from planner.model.pddl import And, Atom, Not, Parameter, all_objects, atoms, objects_for
+from planner.model.pddl import And, Atom, Not, Parameter, atoms, objects_for
 from planner.model.project import Project
+from planner.model.skill import Skill
 from planner.model.spatial import Near, On, Travelled
 from planner.search.job import owner
 from tasp_app.session.direct import bad
@@ -28,10 +29,8 @@ def literals(texts: Iterable[str], project: Project, what: str) -> list[Literal]
 
 def observed(project: Project, shown: Sequence[Rehearsal], names: Sequence[str]) -> tuple[list[Literal], list[Literal]]:
     """The precondition and the effects on which all the demonstrations agree, among the facts about `names`."""
-    befores, afters = (
-        [project.spatial_facts(s) for s in states]
-        for states in zip(*((one.track.state, one.after) for one in shown), strict=True)
-    )
+    befores = [project.spatial_facts(one.track.state) for one in shown]
+    afters = [project.spatial_facts(one.after) for one in shown]
     track = shown[0].track
 
     def kind(fact: Fact) -> type:
@@ -62,15 +61,17 @@ def new_parameters(project: Project, names: Iterable[str]) -> dict[str, Paramete
     return {name: Parameter(f"?{name}", objects[name][:1]) for name in dict.fromkeys(names) if name in objects}
 
 
-def matched_parameters(project: Project, action: str, names: Iterable[str]) -> dict[str, Parameter]:
-    """For an action that the domain has: each object goes to the narrowest parameter that can take it."""
+def matched_parameters(project: Project, old: Skill, new: Skill, names: Iterable[str]) -> dict[str, Parameter]:
+    """For an action that the domain has. An object goes to the parameter that had its role in the old skill, or else
+    to the narrowest that can take it."""
     domain, problem, found = project.domain, project.problem, dict[str, Parameter]()
-    free = sorted(domain.actions[action].parameters, key=lambda it: len(objects_for(it, domain, problem)))
-    for name in dict.fromkeys(names):
-        if name in all_objects(domain, problem):
-            fitting = next((it for it in free if name in objects_for(it, domain, problem)), None)
-            if fitting:
-                found[name] = free.pop(free.index(fitting))
+    free = sorted(domain.actions[old.name].parameters, key=lambda it: len(objects_for(it, domain, problem)))
+    roles = ((old.arm, new.arm), (old.moves, new.moves), (old.tool, new.tool), (old.frame, new.frame))
+    claims = [(owner(name), owner(term)) for term, name in roles if term and name] + [(name, "") for name in names]
+    for name, wanted in claims:
+        fitting = [it for it in free if wanted in ("", it.name) and name in objects_for(it, domain, problem)]
+        if fitting and name not in found:
+            found[name] = free.pop(free.index(fitting[0]))
     return found
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from planner.formats.pddl import parse_plan
 from planner.model.facts import Action
 from planner.model.pddl import Formula, conjunction
 from planner.symbolic import Logic
@@ -41,8 +42,6 @@ class Teaching:
             self._stream.emit(e.Demonstrating(on))
 
     def try_skill(self, action: Action) -> None:
-        from planner.formats.pddl import parse_plan
-
         stream = self._stream
         parse_plan(str(action), stream.project.domain, stream.project.problem, "action")
         if not self._rig.simulated:

@@ -23,11 +23,14 @@ from tasp_app.session.direct import bad
 from tasp_app.session.teaching import actions, envelopes
 from tasp_app.session.teaching.demonstration import Demonstration, read_demonstrations
 from tasp_app.session.teaching.rehearsal import Rehearsal, rehearse
-from tasp_app.session.teaching.thinning import thinned
+from tasp_app.session.teaching.thinning import rounded, thinned
 from tasp_app.session.teaching.track import Track, check_frame, from_csv, from_demonstration
 
 SLACKS = (0.03, 0.015)
 """Metres of room around the hand's paths: the first that takes in no bystander."""
+HOLD_ROOM = 0.03
+PRESSING = 3.0
+"""Newtons."""
 _NAME = re.compile(r"[a-z][a-z0-9_-]*")
 
 Source = Demonstration | str | Path
@@ -81,10 +84,11 @@ def propose_skill(
     typical = shown[envelopes.most_typical(tracks)]
     skill = _geometry(name, typical, shown, workspace, notes)
     track = typical.track
-    names = [track.arm, *_objects(track), *([skill.hold.object] if skill.hold else [])]
+    holder = track.state.carrier(owner(track.frame))
+    names = [track.arm, *_objects(track), *([holder, skill.hold.object] if holder and skill.hold else [])]
     if name in project.skills:
         old, action = project.skills[name], ""
-        parameters = actions.matched_parameters(project, name, names)
+        parameters = actions.matched_parameters(project, old, skill, names)
         policy = old.policy if old.policy.kind is skill.policy.kind else skill.policy
         skill = replace(skill, parameters=old.parameters, policy=policy, motion_planner=old.motion_planner)
     else:
@@ -126,8 +130,6 @@ def _tracks(
             tracks.append(replace(track, points=thinned(track.points)))
             if len(tracks[-1].points) == 1 and not tracks[-1].grips:
                 raise bad(one.label, f"{track.arm} does not move in its {one.seconds:.1f} s")
-            if one.force > Policy.force_limit:
-                notes.append(f"{one.label}: a hand felt {one.force:.0f} N, and playback halts at its force_limit.")
     if not tracks:
         raise bad("demonstrations", "give at least one")
     for track in tracks:
@@ -168,6 +170,10 @@ def _geometry(
         if second not in _objects(track):
             notes.append(f"The {first} came within 4 mm of {second}, so their collisions will go unchecked.")
     presses = any(point.force for point in track.points)
+    if track.force > Policy.force_limit:
+        notes.append(f"The hand felt {track.force:.0f} N, and playback halts past its force_limit.")
+    elif track.force > PRESSING and touch and not (track.moves or track.grips):
+        notes.append(f"It pressed with up to {track.force:.0f} N. Playback does not; give its waypoints a force.")
     origin_tform_frame = invert(start.frame_tform_origin)
     return Skill(
         name,
@@ -176,7 +182,7 @@ def _geometry(
         Within((start,)),
         arm=track.arm,
         tool=track.tool,
-        path=tuple(replace(it, start_tform_tool=origin_tform_frame @ it.start_tform_tool) for it in track.points),
+        path=tuple(rounded(it, origin_tform_frame) for it in track.points),
         end=envelopes.end_bounds(track, tracks),
         approach=approach,
         retreat=retreat,
@@ -198,7 +204,8 @@ def _hold(track: Track, tracks: Sequence[Track]) -> Hold | None:
     own = track.state.pose(held)
     offsets = np.array([one.state.pose(held)[:3, 3] for one in tracks]) - own[:3, 3]
     bounds = np.zeros((6, 2))
-    bounds[:3] = np.column_stack([offsets.min(0) - 0.03, offsets.max(0) + 0.03]).round(3)
+    bounds[:3] = np.column_stack([offsets.min(0), offsets.max(0)]).round(3)
+    bounds[:2] += (-HOLD_ROOM, HOLD_ROOM)  # Not in height: the path may go on to set something down.
     origin = translation(own[:3, 3].round(3))
     return Hold(held, WORLD, (Region(origin, bounds, translation(-own[:3, 3]) @ own),))
 

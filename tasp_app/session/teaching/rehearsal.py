@@ -52,7 +52,7 @@ def rehearse(track: Track, project: Project, workspace: Workspace) -> Rehearsal:
     contacts = invert(track.world_tform_frame) @ np.reshape(stage.contacts, (-1, 4, 4)) @ invert(track.tool_tform_hand)
     return Rehearsal(
         replace(track, points=tuple(points)),
-        stage.state,
+        stage.after(),
         tuple(pair for pair in stage.touch if frozenset(pair) not in stage.allowed),
         tuple(contacts[[0, -1]]) if len(contacts) else (),
         approach,
@@ -66,6 +66,8 @@ class _Stage:
     def __init__(self, track: Track, project: Project, workspace: Workspace) -> None:
         self.track, self.project, self.workspace, self.arm = track, project, workspace, track.arm
         self.state = track.state
+        for name in filter(None, (track.state.held_by(arm) for arm in project.robot.arms if arm != track.arm)):
+            self.state = self.state.attached(name, WORLD)  # so that touching it is told apart from touching that arm
         self.touch: dict[tuple[str, str], None] = {}
         self.allowed: set[frozenset[str]] = set(project.touch)
         self.contacts: list[Pose] = []
@@ -74,6 +76,12 @@ class _Stage:
             self._set_fingers(None)
         else:
             self.allowed.add(frozenset((HAND, track.tool)))
+
+    def after(self) -> WorldState:
+        """With what other arms hold back in their hands."""
+        first, others = self.track.state, self.project.robot.arms.keys() - {self.arm}
+        held = {name: placement for name, placement in first.placements.items() if placement.parent in others}
+        return replace(self.state, placements={**self.state.placements, **held})
 
     def push(self, travel: float) -> None:
         name, self._travel = self.track.moves, travel

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from planner.model.pose import Array, interpolate, separation
+from planner.model.pose import Array, Pose, interpolate, pose, rpy_of, separation
 from planner.model.skill import Waypoint
 
 TOLERANCE = 0.002
@@ -44,6 +44,17 @@ def thinned(points: Sequence[Waypoint], *, keep_pauses: bool = False) -> tuple[W
         else:
             path.append(replace(point, time=round(last.time + max(times[index] - times[before], SHORTEST), 2)))
     return tuple(path)
+
+
+def rounded(point: Waypoint, origin_tform_frame: Pose) -> Waypoint:
+    """From this origin, and to the digits that a measurement has."""
+    at = origin_tform_frame @ point.start_tform_tool
+    return replace(
+        point,
+        start_tform_tool=pose(at[:3, 3].round(4), rpy_of(at).round(3)),
+        travel=point.travel and round(point.travel, 3),
+        base=point.base and tuple(np.round(point.base, 3).tolist()),
+    )
 
 
 def _grips(point: Waypoint) -> bool:

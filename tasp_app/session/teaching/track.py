@@ -47,6 +47,8 @@ class Track:
     stance: Array | None = None
     """The base's x, y and yaw in the frame, as it begins."""
     notes: tuple[str, ...] = ()
+    force: float = 0.0
+    """The most newtons that were felt."""
 
     @property
     def tool(self) -> str | None:
@@ -91,7 +93,7 @@ def from_demonstration(shown: Demonstration, project: Project, frame: str, arm: 
         notes.append(f"it ends with {takes[max(takes)]} in the hand, so the skill lets go at its end")
     if (jump := separation(hands[:-1], hands[1:])[0].max(initial=0)) > JUMP:
         notes.append(f"the hand jumps {jump:.2f} m between two measurements, which becomes a straight line")
-    track = Track(shown.label, first, frame, arm, (), moves, notes=tuple(notes))
+    track = Track(shown.label, first, frame, arm, (), moves, notes=tuple(notes), force=shown.force)
     poses = invert(track.world_tform_frame) @ hands @ invert(track.tool_tform_hand)
     base = _in_frame(q[:, robot.indices(robot.base.joints)], track.world_tform_frame) if robot.base else None
     walks = base is not None and np.abs(base - base[0]).max() > WALKED

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,15 +11,16 @@ from planner.formats.pddl import parse_plan
 from planner.formats.report import choices, quoted
 from planner.model.facts import Action
 from planner.model.pddl import And, Atom, Formula, Not, Or, objects_for
+from planner.model.plan import Step
 from planner.model.project import Project
 from planner.model.trace import Samples
 from planner.search import Planner
 from planner.symbolic import Logic
-from tasp_app.session import trust
 from tasp_app.session.belief import Belief, Source
 from tasp_app.session.direct import bad, check_search
 from tasp_app.session.events import Event
-from tasp_app.session.headless import Operator, at_rest
+from tasp_app.session.headless import Operator, at_rest, check_run, not_ready
+from tasp_app.session.rig import SIMULATOR
 from tasp_app.session.session import Session
 from tasp_app.session.setbacks import Refused
 from tasp_app.session.teaching.live import aim_of
@@ -66,6 +67,8 @@ def try_skill(
             session.listen(listen)
         session.configure(seed=seed, time_limit=time_limit)
         session.open(replace(project, problem=replace(project.problem, init=stated)), belief=belief)
+        if trouble := not_ready(session.wait(at_rest)):
+            return Tryout(action, False, trouble, assumed)
         session.try_skill(action)
         while (view := session.wait(at_rest)).question or (
             view.offer and _goes_on(view.offer.step.action, action, view)
@@ -104,30 +107,36 @@ def _set_up(
     project: Project, text: Action | str, belief: Belief | None, seed: int, time_limit: float
 ) -> tuple[Action, Belief, tuple[Action, ...]]:
     """The action, and the belief after whatever steps must come before it."""
-    if code := trust.untrusted_code(project):
-        raise bad(str(project.folder), f"this project runs code ({', '.join(code)}); read it, then give --trust")
-    belief, logic, planner = (
-        belief or Belief.initial(project),
-        Logic(project.domain, project.problem),
-        _planner(project),
-    )
-    action = _action(str(text), project, logic, belief)
+    check_run(project, SIMULATOR, None, None, False, (), False)
+    now, logic, planner = belief or Belief.initial(project), Logic(project.domain, project.problem), _planner(project)
+    action = _action(str(text), project, logic, now)
     try:
-        aim = aim_of(action, logic, belief)
+        aim = aim_of(action, logic, now)
     except Refused as refusal:
         raise bad(action.skill, str(refusal)) from None
-    request = replace(belief.request(), goal=aim, seed=seed, time_limit=time_limit)
-    if planner.plan(replace(request, actions=(action,))).plan:
-        return action, belief, ()
-    for goal in (aim, _grounded(*logic.condition(action))):
-        plan = planner.plan(replace(request, goal=goal)).plan
-        steps = list(itertools.takewhile(lambda step: step.action != action, plan.steps if plan else ()))
-        if plan and steps and (goal is not aim or len(steps) < len(plan.steps)):
-            true = functools.reduce(lambda facts, step: logic.apply(step.action, facts), steps, belief.true)
-            changes = ((fact, fact in true) for fact in true ^ belief.true)
-            after = replace(belief, state=steps[-1].after).told(changes, Source.ASSUMED)
-            return action, after, tuple(step.action for step in steps)
-    return action, belief, ()
+    assumed: list[Action] = []
+
+    def steps_to(goal: Formula, actions: tuple[Action, ...] | None = None) -> Sequence[Step]:
+        request = replace(now.request(), goal=goal, actions=actions, seed=seed, time_limit=time_limit)
+        plan = planner.plan(request).plan
+        return plan.steps if plan else ()
+
+    def assume(steps: Sequence[Step]) -> None:
+        nonlocal now
+        for step in steps:
+            true = logic.apply(step.action, now.true)
+            changes = [(fact, fact in true) for fact in true ^ now.true]
+            now = replace(now, state=step.after).told(changes, Source.ASSUMED)
+            assumed.append(step.action)
+
+    # A plan that includes the action also clears whatever is in its way, and walks to where it can start.
+    for _ in range(2):
+        steps = steps_to(aim, (action,)) or steps_to(aim)
+        if action in (actions := [step.action for step in steps]):
+            assume(steps[: actions.index(action)])
+            break
+        assume(steps_to(_grounded(*logic.condition(action))))
+    return action, now, tuple(assumed)
 
 
 def _grounded(formula: Formula, binding: Mapping[str, str]) -> Formula:

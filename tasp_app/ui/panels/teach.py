@@ -59,15 +59,15 @@ class TeachPanel(Panel):
         self.rows = Rows((0, 24), GUIDE)
         self.rows.on_click(1, lambda index: self._set_sources(self.sources[:index] + self.sources[index + 1 :]))
 
-        self.name, self.frame = QLineEdit(placeholderText="The skill's name"), Choice(hint="Relative to")
+        self.name, self.frame = QLineEdit(placeholderText="Its name"), Choice(hint="Relative to")
         self.name.textChanged.connect(self._drop_proposal)
         self.frame.activated.connect(self._drop_proposal)
         self.propose = button("Propose", self._propose, hint="Work out the skill. Nothing is written.")
         self.report = Label(tone="muted", wrap=True)
-        self.action = styled(QPlainTextEdit(), toolTip="The PDDL action. Edit it as you like.", minimumHeight=84)
+        self.action = styled(QPlainTextEdit(), toolTip="The PDDL action. Edit it as you like.")
         self.overwrite = QCheckBox("Replace the skill of this name")
         self.overwrite.toggled.connect(self.invalidate)
-        self.save = button("Save skill", self._save, "content-save-outline", "Then a new simulator starts with it")
+        self.save = button("Save", self._save, "content-save-outline", "Then a new simulator starts with it")
 
         self.skill, self.arguments, self._arguments = Choice(hint="Skill"), list[Choice](), row()
         self.skill.activated.connect(self.invalidate)
@@ -76,14 +76,16 @@ class TeachPanel(Panel):
 
         self._showing = stack(heading("Demonstrations"), row(self.record, self.add), self.rows, self.cut)
         self._making = stack(
-            heading("New skill"), row(self.name, self.frame), row(self.propose, self.save), self.overwrite,
-            self.report, self.action, None,
-        )  # fmt: skip
+            heading("New skill"),
+            row(self.name, self.frame, self.propose, self.save),
+            self.overwrite,
+            row(scrolled(stack(self.report, None)), self.action),
+        )
         self._trying = stack(
             heading("One skill alone"), self.skill, self._arguments, row(self.starts, self.attempt), None
         )
-        columns = row(self._showing, scrolled(self._making), self._trying, spacing=12)
-        for index, stretch in enumerate((2, 4, 2)):
+        columns = row(self._showing, self._making, self._trying, spacing=12)
+        for index, stretch in enumerate((2, 6, 2)):
             columns.setStretch(index, stretch)
         self.column.addLayout(columns)
 
