@@ -7,7 +7,6 @@ from planner.model.trace import Work
 from planner.search.refinement import Failure
 
 MOST_CAUSES = 4
-MOST_FAILURES = 2
 
 
 def describe(failure: Failure) -> str:
@@ -30,12 +29,6 @@ def describe(failure: Failure) -> str:
         mover, obstacle = failure.pairs.most_common(1)[0][0]
         sentence += f" (most often {mover} against {obstacle})"
     return sentence
-
-
-def telling(failures: Sequence[Failure]) -> list[Failure]:
-    """Of the failures that led to a dead end: the last, and other ways of doing the same skill. Hits come first."""
-    alike = {failure.action: failure for failure in failures if failure.action.skill == failures[-1].action.skill}
-    return sorted(alike.values(), key=lambda failure: bool(failure.pairs))[::-1][:MOST_FAILURES]
 
 
 def blamed(failure: Failure) -> tuple[str, ...]:

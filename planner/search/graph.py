@@ -96,6 +96,19 @@ class Graph:
         task = taught(self.task, lessons, since, self.movers)
         return task.search(true, unknown, self.context.request.goal, cancelled=self.context.should_stop).actions
 
+    def decisive(self) -> list[Failure]:
+        """The failures that together leave no plan, without those that could be got round; the earliest first."""
+        if self.dead_end is None:
+            return [self.failure] if self.failure else []
+        _, true, unknown, since, _ = self.start
+        needed = dict(zip(self.dead_end.lessons, self.dead_end.causes, strict=True))
+        for lesson in reversed(self.dead_end.lessons):
+            task = taught(self.task, (other for other in needed if other != lesson), since, self.movers)
+            result = task.search(true, unknown, self.context.request.goal, cancelled=self.context.should_stop, polish=0)
+            if result.status is Status.IMPOSSIBLE:
+                del needed[lesson]
+        return list(needed.values())
+
     def written(self, actions: Sequence[Action]) -> Node:
         """A root whose symbolic plan is given."""
         return self.announce(Node(-1, (), self.task, actions=tuple(actions)), None, ())

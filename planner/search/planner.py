@@ -23,7 +23,7 @@ from planner.search.chance import with_branches
 from planner.search.context import Context, Interrupted
 from planner.search.endpoints import Effort, find_endpoint
 from planner.search.escape import escape
-from planner.search.explanations import blamed, describe, offer, telling
+from planner.search.explanations import blamed, describe, offer
 from planner.search.graph import TOP_LEVEL, Graph, Situation, Solution
 from planner.search.job import changed_by, walks
 from planner.search.keeping import has_idle_step, still_clears, still_valid
@@ -33,6 +33,8 @@ from planner.search.stages import Stage
 from planner.symbolic import Status as SymbolicStatus
 from planner.symbolic import Task, ground
 
+MOST_FAILURES = 2
+"""In an explanation. Those in which something was hit come first."""
 LIMIT_SLACK = 1e-3
 """How far past its limit a measured joint may be."""
 
@@ -157,7 +159,7 @@ class Planner:
             why = f"No plan is possible: {obstacle}.{offer(fix or ())}"
             return PlanResult(Status.IMPOSSIBLE, why, None, 0.0, (), obstacle.action, obstacle.objects, fix or ())
         learned = tuple(lesson.learned for lesson in (dead_end.lessons if dead_end else graph.lessons))
-        failures = telling(dead_end.causes if dead_end else [graph.failure] if graph.failure else [])
+        failures = sorted(graph.decisive(), key=lambda failure: not failure.pairs)[:MOST_FAILURES]
         if not failures:
             return PlanResult(Status.NOT_FOUND, f"{verdict}: the search did not get as far as a failed step.")
         why = f"{verdict}. {'. '.join(map(describe, failures))}.{offer(fix or ())}"
