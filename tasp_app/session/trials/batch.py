@@ -88,6 +88,7 @@ def trials(
         unknown,
         goal,
         driver,
+        speed,
         attended=operator is not None,
     )
     setup.belief(project, seed)

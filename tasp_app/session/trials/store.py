@@ -103,8 +103,8 @@ class Store:
                 database.execute("CREATE TABLE batch (setup TEXT NOT NULL, wanted INTEGER NOT NULL)")
                 database.execute("CREATE TABLE trials (seed INTEGER PRIMARY KEY, trial TEXT NOT NULL)")
                 database.execute("INSERT INTO batch VALUES (?, 0)", (json.dumps(asdict(self.setup)),))
-            if difference := _difference(_read(database, self.folder).setup, self.setup):
-                raise bad(str(self.folder), f"these trials cannot join those here: {difference}. Give another store.")
+            if changed := difference(_read(database, self.folder).setup, self.setup):
+                raise bad(str(self.folder), f"these trials cannot join those here: {changed}. Give another store.")
             database.execute("UPDATE batch SET wanted = max(wanted, ?)", (self.wanted,))
 
 
@@ -133,7 +133,7 @@ def _located(trial: Trial, folder: Path) -> Trial:
     return replace(trial, recording=trial.recording and str(folder / trial.recording))
 
 
-def _difference(old: Setup, new: Setup) -> str:
+def difference(old: Setup, new: Setup) -> str:
     if old.project == new.project and old.files != new.files:
         return f"the project has changed since ({changed_files(old.files, new.files)})"
     pairs = {it.name: (getattr(old, it.name), getattr(new, it.name)) for it in fields(Setup) if it.name != "files"}

@@ -31,6 +31,7 @@ class Setup:
     unknown: tuple[str, ...] = ()
     goal: str | None = None
     driver: str = SIMULATOR
+    speed: float | None = None
     attended: bool = False
     """Whether an operator approves the steps and gives the verdict."""
 
