@@ -42,16 +42,16 @@ class Files(QObject):
         self.leaving.emit(lambda: self.console.command(Session.reload))
 
     def choose_project(self) -> None:
-        self._choose("Open a project's folder", self.open).setFileMode(QFileDialog.FileMode.Directory)
+        self.choose("Open a project's folder", self.open).setFileMode(QFileDialog.FileMode.Directory)
 
     def choose_recording(self) -> None:
-        dialog = self._choose("Replay a recording", self.replay_chosen.emit)
+        dialog = self.choose("Replay a recording", self.replay_chosen.emit)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         dialog.setNameFilter("Recordings (*.mcap)")
         dialog.setDirectory(str(recordings_folder()))
 
     def choose_demonstration(self, then: Callable[[str], object]) -> None:
-        dialog = self._choose("Teach from a path or a recording", then)
+        dialog = self.choose("Teach from a path or a recording", then)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         dialog.setNameFilter("Paths and recordings (*.csv *.tsv *.mcap)")
 
@@ -64,7 +64,7 @@ class Files(QObject):
                 self.console.command(Session.save)
 
     def save_copy(self) -> None:
-        self._choose_new("Save as a new project folder", "", lambda path: self.console.command(Session.save, path))
+        self.choose_new("Save as a new project folder", "", lambda path: self.console.command(Session.save, path))
 
     def export_screenshot(self) -> None:
         image = self._window.grab()
@@ -73,7 +73,7 @@ class Files(QObject):
             if not image.save(str(path)):
                 raise OSError(0, "the folder cannot be written to, or the name is not an image's")
 
-        self._choose_new("Export a screenshot", "png", write)
+        self.choose_new("Export a screenshot", "png", write)
 
     def export_plan(self) -> None:
         """As one action a line, which can be pasted back, or with its motions if the name ends in .json."""
@@ -85,9 +85,9 @@ class Files(QObject):
                 text = json.dumps(plan_json(PlanResult(Status.SOLVED, "Exported from the console.", Plan(steps))))
             path.write_text(text, encoding="utf-8")
 
-        self._choose_new("Export the plan: .plan for its actions, .json with its motions", "plan", write)
+        self.choose_new("Export the plan: .plan for its actions, .json with its motions", "plan", write)
 
-    def _choose(self, title: str, then: Callable[[str], object]) -> QFileDialog:
+    def choose(self, title: str, then: Callable[[str], object]) -> QFileDialog:
         dialog = QFileDialog(self._window, title)
         dialog.setOptions(
             QFileDialog.Option.DontUseNativeDialog
@@ -99,7 +99,7 @@ class Files(QObject):
         dialog.show()
         return dialog
 
-    def _choose_new(self, title: str, suffix: str, write: Callable[[Path], object]) -> None:
+    def choose_new(self, title: str, suffix: str, write: Callable[[Path], object]) -> None:
         """Asking before an overwrite would be modal, so a file that is there is refused."""
 
         def chosen(name: str) -> None:
@@ -110,7 +110,7 @@ class Files(QObject):
             except OSError as error:
                 self.failed.emit(f"Nothing was written to {name}: {error.strerror}.")
 
-        dialog, project = self._choose(title, chosen), self.console.view.project
+        dialog, project = self.choose(title, chosen), self.console.view.project
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(suffix)
         dialog.selectFile(f"{project.name if project else 'console'}{'.' * bool(suffix)}{suffix}")

@@ -41,7 +41,7 @@ class Window(QMainWindow):
         self.console, self.files = console, Files(console, self)
         console.setParent(self)
         self.bar, self.notices = Bar(console), Notices(console, self.files.save)
-        self.start, self.workspace = StartPage(console, self.files), Workspace(console)
+        self.start, self.workspace = StartPage(console, self.files), Workspace(console, self.files)
         self.pages = QStackedWidget()
         self.pages.addWidget(self.start)
         self.pages.addWidget(self.workspace)
@@ -119,6 +119,7 @@ class Window(QMainWindow):
         if self.console.session:
             self.workspace.remember()
             self.console.settings.setValue("geometry", self.saveGeometry())
+        self.workspace.trials.shut()
         self.console.close()
         if application := QApplication.instance():
             application.removeEventFilter(self._escape)

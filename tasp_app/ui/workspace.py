@@ -5,6 +5,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from tasp_app.ui.console import Console
+from tasp_app.ui.files import Files
 from tasp_app.ui.panel import Panel
 from tasp_app.ui.panels.card import Card
 from tasp_app.ui.panels.facts import FactsPanel
@@ -18,6 +19,7 @@ from tasp_app.ui.panels.search import SearchPanel
 from tasp_app.ui.panels.signals import SignalsPanel
 from tasp_app.ui.panels.stage import Stage
 from tasp_app.ui.panels.teach import TeachPanel
+from tasp_app.ui.panels.trials import TrialsPanel
 
 Area = Qt.DockWidgetArea
 LAYOUT_VERSION = 1
@@ -26,7 +28,7 @@ LAYOUT_VERSION = 1
 class Workspace(QMainWindow):
     """A further panel is a `Panel` with a title, made here and listed in one of the groups."""
 
-    def __init__(self, console: Console) -> None:
+    def __init__(self, console: Console, files: Files) -> None:
         super().__init__()
         self.setWindowFlags(Qt.WindowType.Widget)
         self.console = console
@@ -35,9 +37,10 @@ class Workspace(QMainWindow):
         self.manual, self.link = ManualPanel(console), LinkPanel(console)
         self.search, self.signals, self.log = SearchPanel(console), SignalsPanel(console), LogPanel(console)
         self.teach = TeachPanel(console)
+        self.trials = TrialsPanel(console, files)
         self._groups: list[tuple[Area, list[Panel]]] = [
             (Area.LeftDockWidgetArea, [self.facts, self.goal, self.scene, self.manual, self.link]),
-            (Area.BottomDockWidgetArea, [self.search, self.signals, self.log, self.teach]),
+            (Area.BottomDockWidgetArea, [self.search, self.signals, self.log, self.teach, self.trials]),
             (Area.RightDockWidgetArea, [self.plan]),
             (Area.RightDockWidgetArea, [self.card]),
         ]
