@@ -52,6 +52,7 @@ def test_each_example_opens_and_plans(sit_down):
         assert operator.panels.plan.rows.topLevelItemCount() == len(operator.view.steps) > 0
         assert operator.picture().std() > 20
         assert (operator.window.width(), operator.window.height()) == (1366, 768)
+        assert operator.window.minimumSizeHint().height() < 680, "it fits that screen beside a task bar"
 
 
 @pytest.mark.parametrize("already_open", [False, True])

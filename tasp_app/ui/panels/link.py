@@ -51,6 +51,8 @@ class LinkPanel(Panel):
         self._procedures = stack(heading("Procedures"), row(self.procedure, self.start), self._warning)
         for widget in (self._form, self._heading, self.checks, self._procedures):
             self.column.addWidget(widget)
+        for widget in (self.address, self._login, self._procedures):
+            widget.hide()
         self._project: object = None
 
     def refresh(self) -> None:

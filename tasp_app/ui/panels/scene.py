@@ -67,6 +67,8 @@ class ScenePanel(Panel):
         for widget in (self.rows, self._editor, self._adder):
             self.column.addWidget(widget)
         self.column.addLayout(row(self.add, self.remove))
+        self._editor.hide()
+        self._adder.hide()
 
     @property
     def _name(self) -> str:

@@ -13,6 +13,7 @@ from planner.model.pose import Pose, invert
 from planner.model.request import Ban, Pin
 from planner.model.state import Placement
 from planner.model.trace import Attempted, Verdict, Work
+from tasp_app.session.events import BeliefChanged, Logged
 from tasp_app.session.session import Session
 from tasp_app.session.view import Part
 from tasp_app.ui import picture, theme
@@ -47,10 +48,10 @@ class Stage(Panel):
         self._dragged: tuple[str, Pose] | None = None
         self._framed: object = None
         self._gathered_at = 0.0
-        self._belief = self.view.belief
         self.viewport.point_picked.connect(lambda point: console.select(Selection.of(*self._cloud.sample(point))))
         self.viewport.body_picked.connect(self._pick)
         self.viewport.dragged.connect(self._drag)
+        console.heard.connect(self._hear)
         self.preview.moved.connect(self.invalidate)
 
         self.show_menu, menu = menu_button("layers-outline", "Show", "What the 3D view draws")
@@ -105,9 +106,8 @@ class Stage(Panel):
         shown = picture.compose(console, self.preview.step, self.preview.ghost, self.layers)
         if not (shown and view.project):
             return
-        if view.belief is not self._belief or not shown.draggable:
-            self._dragged = self._dragged if shown.draggable and self.viewport.dragging else None
-        self._belief = view.belief
+        if not shown.draggable:
+            self._dragged = None
         if self._dragged:
             name, pose = self._dragged
             parent = shown.state.placements[name].parent
@@ -200,6 +200,12 @@ class Stage(Panel):
         if done:
             self.console.command(Session.move_object, name, world_tform_object)
         self.invalidate()
+
+    def _hear(self, body: object) -> None:
+        """An object that was let go is drawn there until the session has taken the move, or refused it."""
+        if self._dragged and not self.viewport.dragging and isinstance(body, BeliefChanged | Logged):
+            self._dragged = None
+            self.invalidate()
 
     def _pin(self) -> None:
         attempt, i = self.console.selection.attempt, self.console.selection.sample

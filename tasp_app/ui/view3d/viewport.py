@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
@@ -219,6 +219,11 @@ class Viewport(QWidget):
                 painter.drawRoundedRect(plate, 3, 3)
                 painter.setPen(Qt.GlobalColor.white)
                 painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, name)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.DevicePixelRatioChange:
+            self.redraw()
+        return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
