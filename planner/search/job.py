@@ -162,7 +162,9 @@ class Job:
         """The objects that may stand in the policy's volume: those it is about, and what they rest on or carry."""
         state = self.state
         named = {*self.objects, *self.action.args, *(name for pair in self.touch for name in pair)} & set(state.scene)
-        return named.union(*(ancestors(state, name) for name in named), state.riders(self.arm))
+        named.update(self.name(waypoint.onto) for waypoint in self.skill.path if waypoint.onto)
+        carriers = (self.arm, *self.taken, *filter(None, [self.moves]))
+        return named.union(*(ancestors(state, name) for name in named), *map(state.riders, carriers))
 
     @cached_property
     def volume(self) -> tuple[Geom, ...]:
