@@ -1,4 +1,4 @@
-"""Demonstrations as a robot with no perception would measure them: a shaky hand, and objects that never seem to move."""
+"""Demonstrations as a robot with no perception measures them: a shaky hand, and objects that never seem to move."""
 
 from itertools import pairwise
 
@@ -15,7 +15,10 @@ def guided(project, stops, *, state=None, seed=0, noise=2e-4, yaw=0.0):
     """`stops` are the hand's position and the fingers' value, a second apart, measured at 25 Hz."""
     state, rng = state or project.state, np.random.default_rng(seed)
     rows = np.concatenate([np.linspace(a, b, 25) for a, b in pairwise([(*at, fingers) for at, fingers in stops])])
-    workspace, hands = Workspace(project.robot, project.scene), pose(rows[:, :3], np.add(DOWN, (0, 0, yaw)) + 0 * rows[:, :3])
+    workspace, hands = (
+        Workspace(project.robot, project.scene),
+        pose(rows[:, :3], np.add(DOWN, (0, 0, yaw)) + 0 * rows[:, :3]),
+    )
     first = workspace.ik("arm", hands[:1], state.q, seed=0, restarts=0)[0]
     q, solved = workspace.follow("arm", hands[None], first)
     assert solved[0]

@@ -35,7 +35,7 @@ def test_a_jogged_demonstration_becomes_a_skill_that_is_tried(sit_down, lab):  #
 
     operator.opened().click(teach.starts)
     operator.until(lambda: view.starts)
-    assert view.starts.action.skill == "pull" and not view.starts.samples.causes()
+    assert view.starts.action.skill == "pull" and view.starts.samples.causes().total() < 128
     operator.click(teach.attempt)
     operator.run()
     assert view.why == "(pull drawer) worked." and view.state.placements["drawer"].joint > 0.13

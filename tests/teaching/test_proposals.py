@@ -55,7 +55,9 @@ def test_the_envelopes_and_the_volume_take_in_every_demonstration(lab):
     proposal = propose_skill(lab, "pull", shown, "drawer")
     skill, frame_tform_world = proposal.skill, invert(lab.state.pose("drawer"))
     assert "from take 1, the most typical of 3" in proposal.summary[0]
-    np.testing.assert_allclose(skill.start.regions[0].bounds[:3], [[-0.004, 0.006], [0, 0], [-0.002, 0.004]], atol=0.0011)
+    np.testing.assert_allclose(
+        skill.start.regions[0].bounds[:3], [[-0.004, 0.006], [0, 0], [-0.002, 0.004]], atol=0.0011
+    )
     assert not skill.start.regions[0].bounds[3:].any()
     for one in shown:
         points = apply(frame_tform_world, [state.pose("arm")[:3, 3] for state in one.states])
@@ -81,7 +83,7 @@ def test_what_is_let_go_lands_on_the_surface_under_it(lab):
 
 def test_what_the_hand_touches_is_proposed_and_a_bystander_is_pointed_out(lab):
     top = lab.state.pose("cabinet")[:3, 3] + (0, 0, 0.113)
-    shown = guided(lab, [(top + (0, 0, 0.1), OPEN), (top, OPEN)])
+    shown = guided(lab, [(np.add(top, (0, 0, 0.1)), OPEN), (top, OPEN)])
     skill = propose_skill(lab, "tap", shown, "cabinet").skill
     assert (skill.touch, skill.approach, skill.retreat) == ((("hand", "cabinet"),), 0, 0.08)
     notes = " ".join(propose_skill(lab, "tap", shown, "bowl").notes)
@@ -191,3 +193,9 @@ def test_a_thinned_path_stays_near_every_measurement(seed):
     line = np.linspace(corners[:-1], corners[1:], 200).reshape(-1, 3)
     assert len(path) < 50 and all(np.diff([it.time for it in path]) > 0)
     assert np.linalg.norm(points[:, None] - line, axis=-1).min(1).max() < 2 * TOLERANCE
+
+
+@pytest.mark.parametrize(("name", "skill"), [("bimanual-spread", "scoop"), ("spot-erase", "open-door")])
+def test_a_skill_is_tried_after_the_steps_that_must_come_first(name, skill):
+    tried = try_skill(load(name), skill, record=False)
+    assert tried.worked and tried.assumed and tried.action.skill == skill, tried.explanation

@@ -94,7 +94,10 @@ def recording(tmp_path_factory):
 
 
 def test_a_skill_is_cut_out_of_a_run_and_works_on_a_mobile_robot(recording, tmp_path):
-    assert [it.outcome for it in Replay(recording).attempts if it.action.skill == "open-drawer"] == ["failed", "succeeded"]
+    assert [it.outcome for it in Replay(recording).attempts if it.action.skill == "open-drawer"] == [
+        "failed",
+        "succeeded",
+    ]
     (shown,) = read_demonstrations(f"{recording}@open-drawer")
     project = load(copy_project("spot-erase", tmp_path / "own"))
     project = save_skill(project, propose_skill(project, "open-drawer", shown, "drawer"), overwrite=True)

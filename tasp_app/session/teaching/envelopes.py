@@ -11,6 +11,7 @@ from planner.model.scene import Travel
 from planner.model.shapes import Box, Geom
 from planner.model.skill import Grasping, Skill
 from tasp_app.session.teaching.rehearsal import Rehearsal
+from tasp_app.session.teaching.thinning import features
 from tasp_app.session.teaching.track import Track
 
 END = Skill("", (), "", Grasping()).end
@@ -23,16 +24,16 @@ PIECE = 6
 """Points in each box before any are joined."""
 
 
-def along(track: Track, count: int = 50) -> Array:
-    """The tool's position in the frame, at equal steps of distance."""
-    points = track.poses[:, :3, 3]
+def _resampled(track: Track, count: int = 50) -> Array:
+    """The tool's position and attitude in the frame, at equal steps of distance."""
+    points = features(track.poses)
     covered = np.append(0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1)))
     return np.column_stack([np.interp(np.linspace(0, covered[-1], count), covered, axis) for axis in points.T])
 
 
 def most_typical(tracks: Sequence[Track]) -> int:
     """The one nearest to all the others. An average of them might pass through what each went round."""
-    lines = np.array([along(track) for track in tracks])
+    lines = np.array([_resampled(track) for track in tracks])
     return int(np.linalg.norm(lines[:, None] - lines, axis=-1).sum((1, 2)).argmin())
 
 

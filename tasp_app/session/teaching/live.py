@@ -3,11 +3,14 @@
 from dataclasses import replace
 
 from planner.formats.pddl import parse_plan
-from planner.model.facts import Action
+from planner.model.facts import Action, Literal
 from planner.model.pddl import Formula, conjunction
+from planner.model.project import Project
+from planner.model.spatial import Near
 from planner.symbolic import Logic
 from tasp_app.session import events as e
 from tasp_app.session.belief import Belief
+from tasp_app.session.direct import bad
 from tasp_app.session.planning import Planning
 from tasp_app.session.rig import Rig
 from tasp_app.session.setbacks import Refused
@@ -17,12 +20,17 @@ from tasp_app.session.teaching.demonstration import Collector, Demonstration
 from tasp_app.session.values import Activity
 
 
-def aim_of(action: Action, logic: Logic, belief: Belief) -> Formula:
-    """The goal of trying an action: its likeliest effects, where an addition wins over a deletion."""
+def aim_of(action: Action, project: Project, logic: Logic, belief: Belief) -> Formula:
+    """The goal of trying an action: its likeliest effects. The base may stay near what it walks away from."""
     effects = logic.outcomes(action, belief.true)[0].effects
-    if not effects:
-        raise Refused(f"{action} has no effect, so nothing would show whether it worked.")
-    return conjunction(it for it in effects if it.value or (it.fact, True) not in effects)
+    aims = [
+        Literal(fact, value)
+        for fact, value in effects
+        if value or not ((fact, True) in effects or isinstance(project.spatial.get(fact.predicate), Near))
+    ]
+    if not aims:
+        raise bad(action.skill, f"{action} has no effect, so nothing would show whether it worked")
+    return conjunction(aims)
 
 
 class Teaching:
@@ -46,7 +54,7 @@ class Teaching:
         parse_plan(str(action), stream.project.domain, stream.project.problem, "action")
         if not self._rig.simulated:
             raise Refused("A skill is tried in the simulator. Connect to that first.")
-        aim = aim_of(action, stream.logic, stream.belief)
+        aim = aim_of(action, stream.project, stream.logic, stream.belief)
         if stream.logic.holds(aim, stream.belief.true, stream.belief.unknown):
             raise Refused(f"What {action} does holds already. Reset the simulator, or change the state.")
         self._supervisor.begin(lambda: self._try(action, aim), f"{action} is being tried.")

@@ -10,15 +10,16 @@ import numpy as np
 from planner.formats.project.describe import Describer
 from planner.formats.report import choices, quoted
 from planner.formats.save import add_skill
+from planner.model.facts import Action
 from planner.model.pose import invert, translation
 from planner.model.project import Project
 from planner.model.region import Region
 from planner.model.scene import WORLD
 from planner.model.shapes import Geom
-from planner.model.skill import HAND, Hold, Policy, PolicyKind, Skill, Waypoint, Within
+from planner.model.skill import Hold, Policy, PolicyKind, Skill, Waypoint, Within
 from planner.model.state import WorldState
 from planner.motion import Workspace
-from planner.search.job import ancestors, owner
+from planner.search.job import Job, owner
 from tasp_app.session.direct import bad
 from tasp_app.session.teaching import actions, envelopes
 from tasp_app.session.teaching.demonstration import Demonstration, read_demonstrations
@@ -82,8 +83,8 @@ def propose_skill(
     workspace = Workspace(project.robot, project.scene)
     shown = [rehearse(track, project, workspace) for track in tracks]
     typical = shown[envelopes.most_typical(tracks)]
-    skill = _geometry(name, typical, shown, workspace, notes)
-    track = typical.track
+    skill, track = _geometry(name, typical, shown, notes), typical.track
+    skill = replace(skill, volume=_volume(skill, project, track, tracks, workspace, notes))
     holder = track.state.carrier(owner(track.frame))
     names = [track.arm, *_objects(track), *([holder, skill.hold.object] if holder and skill.hold else [])]
     if name in project.skills:
@@ -155,9 +156,7 @@ def _objects(track: Track) -> list[str]:
     return [name for name in dict.fromkeys(names) if name and name != WORLD]
 
 
-def _geometry(
-    name: str, typical: Rehearsal, shown: Sequence[Rehearsal], workspace: Workspace, notes: list[str]
-) -> Skill:
+def _geometry(name: str, typical: Rehearsal, shown: Sequence[Rehearsal], notes: list[str]) -> Skill:
     """With the objects' own names."""
     track, tracks = typical.track, [one.track for one in shown]
     start = envelopes.start_region(typical, shown)
@@ -191,7 +190,6 @@ def _geometry(
         hold=_hold(track, tracks),
         moves=track.moves,
         touch=touch,
-        volume=_volume(track, tracks, start, touch, workspace, notes),
         policy=Policy(PolicyKind.FORCE if presses else PolicyKind.PLAYBACK),
     )
 
@@ -211,17 +209,12 @@ def _hold(track: Track, tracks: Sequence[Track]) -> Hold | None:
 
 
 def _volume(
-    track: Track,
-    tracks: Sequence[Track],
-    start: Region,
-    touch: Sequence[tuple[str, str]],
-    workspace: Workspace,
-    notes: list[str],
+    skill: Skill, project: Project, track: Track, tracks: Sequence[Track], workspace: Workspace, notes: list[str]
 ) -> tuple[Geom, ...]:
     """A bystander in the volume would block the skill in the very scene that it was shown in."""
-    state = track.state
-    named = {*_objects(track), *(name for pair in touch for name in pair)} - {HAND}
-    expected = named.union(*(ancestors(state, name) for name in named), state.riders(track.arm))
+    assert isinstance(skill.start, Within)
+    state, start = track.state, skill.start.regions[0]
+    expected = Job(replace(project, skills={skill.name: skill}), Action(skill.name), state).expected
     for covered, slack in ((covered, slack) for covered in (tracks, [track]) for slack in SLACKS):
         volume = envelopes.swept(track, covered, start, slack)
         in_world = [Geom(geom.shape, track.world_tform_frame @ geom.body_tform_geom) for geom in volume]

@@ -57,6 +57,11 @@ def rounded(point: Waypoint, origin_tform_frame: Pose) -> Waypoint:
     )
 
 
+def features(poses: Pose) -> Array:
+    """A row for each pose, between which distances are roughly in metres."""
+    return np.column_stack([poses[:, :3, 3], poses[:, :3, :3].reshape(-1, 9) * LEVER / np.sqrt(2)])
+
+
 def _grips(point: Waypoint) -> bool:
     return bool(point.take or point.release)
 
@@ -80,14 +85,14 @@ def _without_pauses(times: Array, poses: Array, others: Array) -> Array:
 
 def _corners(poses: Array, others: Array, fixed: Iterable[int]) -> list[int]:
     """Douglas and Peucker's splitting, with each sample judged against the nearest point of its leg."""
-    features = np.column_stack([poses[:, :3, 3], poses[:, :3, :3].reshape(-1, 9) * LEVER / np.sqrt(2), others])
+    rows = np.column_stack([features(poses), others])
     kept, legs = set(fixed), list(pairwise(sorted(set(fixed))))
     while legs:
         first, last = legs.pop()
-        inner, chord = slice(first + 1, last), features[last] - features[first]
+        inner, chord = slice(first + 1, last), rows[last] - rows[first]
         if last - first < 2:
             continue
-        along = np.clip((features[inner] - features[first]) @ chord / max(chord @ chord, 1e-12), 0, 1)
+        along = np.clip((rows[inner] - rows[first]) @ chord / max(chord @ chord, 1e-12), 0, 1)
         on_leg = others[first] + along[:, None] * (others[last] - others[first])
         errors = _distance(interpolate(poses[first], poses[last], along), poses[inner], on_leg - others[inner])
         if errors.max() > TOLERANCE:

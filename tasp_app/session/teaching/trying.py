@@ -22,7 +22,6 @@ from tasp_app.session.events import Event
 from tasp_app.session.headless import Operator, at_rest, check_run, not_ready
 from tasp_app.session.rig import SIMULATOR
 from tasp_app.session.session import Session
-from tasp_app.session.setbacks import Refused
 from tasp_app.session.teaching.live import aim_of
 from tasp_app.session.values import Outcome, Severity
 from tasp_app.session.view import View
@@ -56,8 +55,8 @@ def try_skill(
 ) -> Tryout:
     """Run one action once in the simulator, with its head and tail and under the usual supervision.
 
-    `action` is `(skill arg ...)`, or a skill's name for the first arguments that fit. The belief's facts are made true
-    in the simulator too. An `operator` is asked only what the simulator cannot observe.
+    `action` is `(skill arg ...)`, or a skill's name for arguments that fit. The belief's facts are made true in
+    the simulator too. An `operator` is asked only what the simulator cannot observe.
     """
     check_search(seed, time_limit)
     action, belief, assumed = _set_up(project, action, belief, seed, time_limit)
@@ -109,11 +108,6 @@ def _set_up(
     """The action, and the belief after whatever steps must come before it."""
     check_run(project, SIMULATOR, None, None, False, (), False)
     now, logic, planner = belief or Belief.initial(project), Logic(project.domain, project.problem), _planner(project)
-    action = _action(str(text), project, logic, now)
-    try:
-        aim = aim_of(action, logic, now)
-    except Refused as refusal:
-        raise bad(action.skill, str(refusal)) from None
     assumed: list[Action] = []
 
     def steps_to(goal: Formula, actions: tuple[Action, ...] | None = None) -> Sequence[Step]:
@@ -129,13 +123,21 @@ def _set_up(
             now = replace(now, state=step.after).told(changes, Source.ASSUMED)
             assumed.append(step.action)
 
-    # A plan that includes the action also clears whatever is in its way, and walks to where it can start.
-    for _ in range(2):
-        steps = steps_to(aim, (action,)) or steps_to(aim)
-        if action in (actions := [step.action for step in steps]):
-            assume(steps[: actions.index(action)])
-            break
-        assume(steps_to(_grounded(*logic.condition(action))))
+    action, exact = _action(str(text), project, logic, now)
+    steps = steps_to(aim_of(action, project, logic, now), (action,))
+    if not steps:  # A plan that includes it also clears what is in its way, and walks to where it can start.
+        steps = steps_to(now.goal)
+        if not exact:
+            action = next((step.action for step in steps if step.action.skill == action.skill), action)
+    aim = aim_of(action, project, logic, now)
+    if action not in (step.action for step in steps):
+        steps = steps_to(aim)
+    if action not in (step.action for step in steps):
+        steps = steps_to(_grounded(*logic.condition(action)))
+        worked = max((index + 1 for index, step in enumerate(steps) if step.arm), default=0)
+        assume(steps[:worked])
+        steps = steps_to(aim, (*(step.action for step in steps[worked:]), action)) or steps[worked:]
+    assume(list(itertools.takewhile(lambda step: step.action != action, steps)))
     return action, now, tuple(assumed)
 
 
@@ -151,17 +153,18 @@ def _grounded(formula: Formula, binding: Mapping[str, str]) -> Formula:
     return replace(formula, part=_grounded(formula.part, free))
 
 
-def _action(text: str, project: Project, logic: Logic, belief: Belief) -> Action:
+def _action(text: str, project: Project, logic: Logic, belief: Belief) -> tuple[Action, bool]:
+    """And whether its arguments were given."""
     domain, problem, name = project.domain, project.problem, text.strip().lower()
     if name.startswith("(") or " " in name:
         found = parse_plan(name if name.startswith("(") else f"({name})", domain, problem, "action")
         if len(found) != 1:
             raise bad("action", "give one action, as '(skill object ...)'")
-        return found[0]
+        return found[0], True
     if name not in domain.actions:
         raise bad("action", f"there is no skill {quoted(name)}; {choices(name, domain.actions, 'skills')}")
     fitting = itertools.product(*(objects_for(it, domain, problem) for it in domain.actions[name].parameters))
     candidates = [Action(name, args) for args in itertools.islice(fitting, MOST_CHOICES)]
     if not candidates:
         raise bad("action", f"the problem has no objects of the types that {quoted(name)} takes")
-    return min(candidates, key=lambda it: len(logic.unmet(it, belief.true, belief.unknown)))
+    return min(candidates, key=lambda it: (-len(set(it.args)), len(logic.unmet(it, belief.true)))), False
