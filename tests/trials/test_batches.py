@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -91,23 +93,37 @@ def test_an_ended_batch_resumes_with_nothing_lost_or_counted_twice(plain, tmp_pa
     assert result["interval"] == list(plain.success.interval)
 
 
-def test_a_cluster_gives_the_same_trials_though_a_worker_is_killed(wipe, plain, tmp_path):
+def local_cluster(folder, workers):
     from distributed import LocalCluster
 
-    local = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_port": 0, "local_directory": str(tmp_path)}
-    with LocalCluster(n_workers=2, threads_per_worker=1, scheduler_kwargs={"dashboard": False}, **local) as cluster:
-        killed = []
+    quiet = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard": False}}
+    return LocalCluster(n_workers=workers, threads_per_worker=1, local_directory=str(folder), **quiet)
 
-        def kill(summary):
-            if len(summary.rows) == 1:
-                busy = next(it.address for it in cluster.scheduler.workers.values() if it.processing)
-                killed.append(next(it.pid for it in cluster.workers.values() if it.worker_address == busy))
-                os.kill(killed[0], signal.SIGKILL)
 
+def test_a_cluster_gives_the_same_trials_though_a_worker_is_killed(wipe, plain, tmp_path):
+    killed = []
+
+    def kill(summary):
+        if len(summary.rows) == 1:
+            busy = next(it.address for it in cluster.scheduler.workers.values() if it.processing)
+            killed.append(next(it.pid for it in cluster.workers.values() if it.worker_address == busy))
+            os.kill(killed[0], signal.SIGKILL)
+
+    with local_cluster(tmp_path, 2) as cluster:
         batch = trials(wipe, COUNT, scheduler=cluster.scheduler_address, listen=kill, **FLAKY)
         assert not any(trial_workers(it.pid) for it in cluster.workers.values())
     assert killed and untimed(batch) == untimed(plain)
     assert all(Replay(row.recording).complete for row in batch.rows)
+
+
+def test_a_batch_whose_cluster_goes_away_is_finished_on_local_cores(wipe, plain, tmp_path):
+    options = {"store": tmp_path / "store", "record": False, **FLAKY}
+    with local_cluster(tmp_path / "dask", 1) as cluster, pytest.raises(InputError, match="the trials so far are kept"):
+        trials(
+            wipe, COUNT, scheduler=cluster.scheduler_address, listen=lambda it: it.rows and cluster.close(), **options
+        )
+    assert 0 < len(read_trials(options["store"]).rows) < COUNT
+    assert untimed(trials(wipe, COUNT, workers=1, **options)) == untimed(plain)
 
 
 def test_a_project_that_changes_under_a_batch_is_refused(tmp_path):
@@ -148,3 +164,15 @@ def test_the_command_exports_a_stored_batch_without_running_it_again(plain, tmp_
 def test_bad_input_is_refused_before_anything_is_stored(tmp_path, capfd, words, told):
     assert main(["trials", "wipe", "--store", str(tmp_path / "store"), *words]) == 2
     assert told in capfd.readouterr().err and not (tmp_path / "store").exists()
+
+
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "trials.md").read_text()
+    commands, (example,) = (
+        re.findall(r"^tasp (trials wipe .*)", page, re.M),
+        re.findall(r"```python\n(.*?)```", page, re.S),
+    )
+    monkeypatch.chdir(tmp_path)
+    assert [main(command.split()) for command in commands] == [0, 0]
+    exec(example, {})
+    assert {"wipe.tex", "wipe.svg", "batch.csv"} < {file.name for file in tmp_path.iterdir()}

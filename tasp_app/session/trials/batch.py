@@ -137,7 +137,7 @@ def _check_place(setup: Setup, simulated: bool, workers: int | None, scheduler: 
 def _simulate(
     order: Order, store: Store, submit: Submit, listen: Callable[[Summary], None], cancelled: Callable[[], bool]
 ) -> None:
-    waiting, deaths, began = deque(store.missing()), Counter[int](), False
+    waiting, deaths, began = deque(store.missing()), Counter[int](), bool(store.summary().rows)
     running: dict[Future[Any], int] = {}
     while (waiting or running) and not cancelled():
         while waiting and len(running) < IN_FLIGHT:

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
-from planner.formats.report import digest
+from planner.formats.loaded import LoadedProject
+from planner.formats.report import digest, is_file
 from planner.model.plan import Phase
 from planner.model.project import Project
 from tasp_app.session import direct
@@ -49,13 +50,12 @@ def fingerprint(project: Project) -> dict[str, str]:
 
     Files from outside the folder go by name alone, so that a project is the same wherever it is installed.
     """
+    if not isinstance(project, LoadedProject):
+        raise direct.bad(project.name, "trials run a project from its files, so save it and load it first")
     policies = [skill.policy for skill in project.skills.values()]
     named = {word for policy in policies for word in (policy.source.partition(":")[0], *policy.command)}
-    files = {
-        *project.folder.glob("*.py"),
-        *(file for file in project.folder.rglob("*") if _name(project, file) in named),
-    }
-    digests = {file: digest(file.read_bytes()) for file in files if file.is_file()} | dict(project.digests)
+    files = {*project.folder.glob("*.py"), *(project.folder / word for word in named)}
+    digests = {file: digest(file.read_bytes()) for file in files if is_file(file)} | dict(project.digests)
     found: dict[str, list[str]] = {}
     for file, value in digests.items():
         found.setdefault(_name(project, file), []).append(value)
@@ -139,7 +139,7 @@ class Trial:
             report.planning_seconds,
             report.moving_seconds,
             report.waiting_seconds,
-            report.recording and str(report.recording),
+            str(report.recording) if report.recording else None,
         )
 
     def judged(self, verdict: Verdict) -> "Trial":

@@ -8,6 +8,7 @@ import tempfile
 import threading
 from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO
 
 from planner.model.diagnostics import InputError
 from planner.model.project import Project
@@ -22,12 +23,13 @@ IDLE_SECONDS = 120
 
 def serve() -> None:
     """Every order is of one batch."""
-    answers = os.fdopen(os.dup(1), "wb")
+    incoming, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # the pipes are out of reach of a lab's code
     os.dup2(2, 1)
     orders: queue.SimpleQueue[Order] = queue.SimpleQueue()
     with tempfile.TemporaryDirectory(prefix="tasp-trial-") as scratch:
         file = Path(scratch) / "trial.mcap"
-        threading.Thread(target=_read, args=(orders, file), daemon=True).start()
+        threading.Thread(target=_read, args=(incoming, orders, file), daemon=True).start()
         order, project = orders.get(), None
         os.nice(order.nice)
         with Session(realtime=False, record=False, open_loop=order.setup.open_loop) as session:
@@ -67,9 +69,8 @@ def _run(order: Order, project: Project, session: Session, file: Path) -> Done:
     return Done(replace(Trial.of(report), recording=None), file.read_bytes() if order.record else None)
 
 
-def _read(orders: "queue.SimpleQueue[Order]", file: Path) -> None:
+def _read(incoming: BinaryIO, orders: queue.SimpleQueue[Order], file: Path) -> None:
     """Also in the middle of a trial, the end of the input ends the process, and with it its planner."""
-    incoming = os.fdopen(os.dup(0), "rb")
     try:
         while True:
             orders.put(pickle.load(incoming))

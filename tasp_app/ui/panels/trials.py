@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 
 SIMULATED, LIVE = "Simulated", "One at a time"
 MOST_TRIALS = 5000
+_ABOUT = "Repeat the project over seeds: simulated in the background, or one at a time on the connected robot."
 _EXPORTS = {"Each trial, as CSV": "csv", "The table, as LaTeX": "tex", "The plot, as SVG": "svg"}
 _FAULT = re.compile(r"[^\s,(]*\([^)]*\)?|[^\s,]+")
 """A fact in brackets may have spaces in it."""
@@ -69,7 +70,9 @@ class TrialsPanel(Panel):
         self.faults.setToolTip("Written as for --fault, with spaces between them")
         self.open_loop = styled(QCheckBox("Open loop"), toolTip="The baseline: check envelopes, and never recover")
         self._simulation = stack(row(self.jitter, self.faults, self.open_loop))
-        self.start = button("Start", self._guarded(self._start), "play", "Resumes a like batch that was ended early")
+        self.start = button(
+            "Start", self._guarded(self._start), "play", "A batch with these settings that ended early is resumed"
+        )
         self.end = button("End", self._guarded(self._end), "close", "End the batch. The trials so far are kept.")
         self.open = tool("folder-open-outline", "Show an earlier batch", self._choose_store)
         self.export, menu = menu_button("export-variant", "", "Export this batch")
@@ -94,7 +97,7 @@ class TrialsPanel(Panel):
         self.fails = button("It does not", self._guarded(partial(self._judge, False)), "close")
         self._judging = stack(self._to_judge, row(self.helped, self.note), row(self.holds, self.fails), None)
 
-        self.rows = Rows((48, 122, 40, 60, 0), "Start a batch. Double-click a trial to open its recording.")
+        self.rows = Rows((48, 122, 40, 60, 0), "Trials appear here. Double-click one to open its recording.")
         self.rows.setHeaderLabels(["Seed", "Result", "Aid", "Replans", "What went wrong"])
         self.rows.setHeaderHidden(False)
         self.rows.itemActivated.connect(lambda item: self._replay(self._shown[self.rows.indexOfTopLevelItem(item)]))
@@ -107,8 +110,9 @@ class TrialsPanel(Panel):
         self.column.addLayout(line)
         for part in (self.problem, self.progress):
             self.column.addWidget(part)
-            part.hide()
         self.column.addWidget(halves, 1)
+        for hidden in (self.problem, self.progress, self.end, self._resetting, self._judging):
+            hidden.hide()
 
     def refresh(self) -> None:
         live, summary, busy = self.live, self.summary, bool(self.live or self.background)
@@ -125,7 +129,7 @@ class TrialsPanel(Panel):
         self.progress.setVisible(busy)
         self.progress.setRange(0, summary.wanted if summary else 0)
         self.progress.setValue(len(summary.rows) if summary else 0)
-        self.figures.setText(_account(summary, busy) if summary else "")
+        self.figures.say(*((_account(summary, busy), "") if summary else ("Starting" if busy else _ABOUT, "muted")))
         self._figures.setVisible(live is None)
         self._resetting.setVisible(live is not None and not live.running)
         self._judging.setVisible(live is not None and live.running)
