@@ -36,7 +36,7 @@ BUNDLED = {
         "drivers.spot",
         "SpotDriver",
         "bosdyn",
-        "The spot driver needs Boston Dynamics' SDK: install it with `pip install 'tasp-console[spot]'`.",
+        "The spot driver needs Boston Dynamics' SDK: install it with `pip install bosdyn-client`.",
     ),
 }
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from drivers.interface import Tolerances
-from planner.model.diagnostics import Diagnostic, InputError
+from planner.model.diagnostics import InputError
 from planner.model.facts import Fact
 from planner.model.pddl import all_objects
 from planner.model.project import Project
@@ -92,8 +92,7 @@ def read_settings(project: Project, given: Mapping[str, Any]) -> Settings:
 
 
 def refusal(project: Project, problems: Iterable[Problem]) -> InputError:
-    file = str(project.folder / "project.yaml")
-    return InputError(Diagnostic(file, 0, f"drivers.ros2.{key}: {message}") for key, message in problems)
+    return InputError(project.bad_setting("ros2", key, message) for key, message in problems)
 
 
 def fact_of(text: str) -> Fact:

@@ -60,6 +60,12 @@ class Place:
         label = f"{self.label}[{key}]" if isinstance(key, int) else f"{self.label}.{key}".removeprefix(".")
         return Place(self.file, self.report, child, line, label)
 
+    def below(self) -> Iterator["Place"]:
+        """Each place under this one that keys lead to."""
+        for key in self.data if isinstance(self.data, Keyed) else ():
+            yield self[key]
+            yield from self[key].below()
+
     def error(self, message: str) -> None:
         self.report.error(self.file, self.line, self._labelled(message))
 

@@ -43,6 +43,8 @@ class Project:
     physics: Physics = field(default_factory=Physics)
     drivers: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """Each driver's settings, by its name."""
+    setting_lines: Mapping[str, int] = field(default_factory=dict)
+    """The line of project.yaml that has each driver setting, by keys such as "drivers.sim.seed"."""
     description: str = ""
     files: tuple[Path, ...] = ()
     """Every file that was read."""
@@ -55,6 +57,13 @@ class Project:
     @property
     def scene(self) -> Scene:
         return self.state.scene
+
+    def bad_setting(self, driver: str, key: str, message: str) -> Diagnostic:
+        """A problem with a driver's dotted setting, at its line, or at that of the nearest key above it."""
+        path = ["drivers", driver, *filter(None, key.split("."))]
+        lines = (self.setting_lines.get(".".join(path[:end]).lower()) for end in range(len(path), 1, -1))
+        line = next(filter(None, lines), 0)
+        return Diagnostic(str(self.folder / "project.yaml"), line, f"{'.'.join(path)}: {message}")
 
     def spatial_facts(self, state: WorldState) -> frozenset[Fact]:
         """The spatial facts that are true in a state."""

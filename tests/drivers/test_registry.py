@@ -63,7 +63,7 @@ def test_a_wrong_name_says_what_would_work(project, name, words):
         registry.create(name, project, trusted=True)
 
 
-@pytest.mark.parametrize(("name", "words"), [("ros2", "source your ROS"), ("spot", "tasp-console[spot]")])
+@pytest.mark.parametrize(("name", "words"), [("ros2", "source your ROS"), ("spot", "pip install bosdyn-client")])
 def test_a_missing_library_gives_one_sentence(project, monkeypatch, name, words):
     monkeypatch.setitem(registry.BUNDLED, name, registry.BUNDLED[name]._replace(library="not_installed"))
     with pytest.raises(InputError) as error:

@@ -1,5 +1,6 @@
 """Bad settings are refused before anything is connected, under their keys."""
 
+import re
 import sys
 
 import pytest
@@ -50,7 +51,7 @@ def refusal(project, **settings):
     ],
 )
 def test_a_bad_setting_is_named(settings, words):
-    assert f"project.yaml: drivers.ros2.{words}" in refusal(example(), **settings)
+    assert re.search(rf"project.yaml:\d+: drivers.ros2.{re.escape(words)}", refusal(example(), **settings))
 
 
 def test_no_robot_is_found_by_default():

@@ -106,6 +106,7 @@ def _project(at: Place, domain: Domain | None, problem: Problem | None, assets: 
         frozenset(predicates.given),
         frozenset(map(frozenset, touch)),
         physics=read_physics(at["simulation"], objects.scene, domain, problem, predicates.observers),
+        setting_lines={place.label.lower(): place.line for place in at["drivers"].below()},
         trusted=assets.trusted,
         **settings,
     )
