@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeVar
 
 from drivers import jobs, registry
 from drivers.guard import trouble
-from drivers.interface import Capabilities, Driver, DriverError, Measurement, Segment
+from drivers.interface import Capabilities, Check, Driver, DriverError, Measurement, Segment
 from drivers.merge import merge
 from drivers.thread import DriverThread
 from planner.model.diagnostics import InputError
@@ -22,7 +22,7 @@ from tasp_app.session.setbacks import Refused, Setback
 from tasp_app.session.signals import Gauges
 from tasp_app.session.stream import Stream
 from tasp_app.session.trust import is_trusted
-from tasp_app.session.values import Cause, Check, Link, Outcome, Procedure, Signals
+from tasp_app.session.values import Cause, Link, Outcome, Signals
 
 T = TypeVar("T")
 
@@ -89,6 +89,7 @@ class Rig:
         self._clocks: tuple[float, float] | None = None
         """The driver's time and the session's, at the last measurement."""
         self._rearranging = 0
+        self._password = ""
 
     @property
     def mode(self) -> jobs.Mode:
@@ -130,6 +131,7 @@ class Rig:
     async def connect(self, name: str, project: Project, settings: Mapping[str, Any]) -> None:
         """In place of any earlier connection. Whether it worked is in the link's event."""
         await self.disconnect()
+        self._password = str({**project.drivers.get(name, {}), **settings}.get("password") or "")
         try:
             self.driver = driver = await in_background(lambda: create_driver(name, project, settings))
         except Exception as error:
@@ -156,7 +158,7 @@ class Rig:
         except Exception as error:
             self._linked(name, not self.driver.real, False, Check("Connection", False, str(error) or repr(error)))
             return False
-        self._linked(name, not self.driver.real, True, *(Check(it.name, it.passed, it.detail) for it in checks))
+        self._linked(name, not self.driver.real, True, *checks)
         return True
 
     async def disconnect(self) -> None:
@@ -167,8 +169,7 @@ class Rig:
 
     async def preflight(self) -> tuple[Check, ...]:
         """The list as it is now."""
-        checks = await asyncio.wrap_future(self.thread.preflight())
-        return tuple(Check(it.name, it.passed, it.detail) for it in checks)
+        return await asyncio.wrap_future(self.thread.preflight())
 
     async def poll(self) -> None:
         """Keep a real robot's preflight list current, and its own lines, such as who holds its lease."""
@@ -220,8 +221,9 @@ class Rig:
         return self._result
 
     def _linked(self, name: str, simulated: bool, connected: bool, *checks: Check) -> None:
-        offered = self.driver.procedures if self.driver and connected else ()
-        procedures = tuple(Procedure(it.name, it.label, it.moves) for it in offered)
+        procedures = self.driver.procedures if self.driver and connected else ()
+        if not connected and self._password:  # an error may quote the settings that it refuses
+            checks = tuple(replace(it, detail=it.detail.replace(self._password, "***")) for it in checks)
         self._stream.emit(e.LinkChanged(Link(next(self._ids), name, simulated, connected, checks, procedures)))
 
     def _unlinked(self) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from drivers.interface import Check, Procedure
 from planner.model.facts import Action, Fact, Literal
 from planner.model.plan import Phase, Step
 from planner.model.request import Ban, Pin
@@ -163,25 +164,6 @@ class Cause(StrEnum):
     LINK = "link"
     FAULT = "fault"
     """Of the robot, such as a lost lease or a pressed emergency stop."""
-
-
-@dataclass(frozen=True)
-class Check:
-    """A line of the preflight list."""
-
-    name: str
-    passed: bool | None
-    """None where only the operator can tell."""
-    detail: str = ""
-
-
-@dataclass(frozen=True)
-class Procedure:
-    """Something that a robot does at the operator's word and that is no step of a plan, such as standing up."""
-
-    name: str
-    label: str
-    moves: bool
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tasp_app import Activity, Jog, Level, Outcome, Phase, Source
+from tasp_app import Activity, Belief, Jog, Level, Outcome, Phase, Source
 from tasp_app.session import events as e
 from tasp_app.session.values import Cause, Change, StepStatus
-from tests.session.desk import PATIENCE, fact, skills, tries
+from tests.session.desk import PATIENCE, Desk, fact, skills, tries
 
 WET, CLEAN = fact("wet table"), fact("clean table")
 
@@ -172,6 +172,23 @@ def test_a_stop_overtakes_a_queued_approval(desk):
     assert desk.rest().activity is Activity.STOPPED and desk.commands == []
 
 
+def test_stop_reaches_the_driver_while_the_sessions_thread_is_stuck(desk):
+    offer = offered(desk, "wipe", "wipe").offer
+    stuck, stopped, in_time = threading.Event(), threading.Event(), []
+
+    def stick(event):
+        if isinstance(event.body, e.Measured) and event.body.signals.force_limit and not stuck.is_set():
+            stuck.set()
+            in_time.append(stopped.wait(20))
+
+    desk.listen(stick)
+    desk.before("stop", stopped.set)
+    desk.during("wipe", 0.4, lambda: (stuck.wait(PATIENCE), desk.stop()))
+    desk.do(desk.approve, offer.id)
+    desk.unlisten(stick)
+    assert in_time == [True]
+
+
 def test_a_pause_at_speed_stays_on_the_path_within_the_limits(desk):
     offer = offered(desk, "wipe").offer
     path, robot = offer.step.head[0].trajectory, offer.step.before.robot
@@ -326,11 +343,28 @@ def test_a_change_of_speed_needs_a_new_approval_and_a_running_step_never_goes_fa
     assert sent <= 0.51 * max(np.abs(motion.trajectory.velocities).max() for motion in fast.step.motions())
 
 
-def test_execution_follows_the_outcome_that_is_observed(desk):
+def test_in_real_time_an_offer_is_void_as_soon_as_the_scene_moves_and_clearance_is_measured():
+    with Desk(realtime=True) as desk:
+        old = offered(desk, "wipe").offer
+        desk.inject("move=sponge@0.03")
+        view = desk.wait(lambda view: view.offer and view.offer.id != old.id, PATIENCE)
+        assert "sponge has moved 30 mm" in view.voided
+        desk.set_speed(0.01)
+        desk.approve(desk.rest().offer.id)
+        signals = desk.wait(lambda view: view.signals[-1][1].clearance, PATIENCE).signals[-1][1]
+        assert 0.01 < signals.clearance < 1 and 0 <= signals.progress < 1
+    assert desk.heard(e.ActivityChanged)[-1].activity is Activity.STOPPED
+
+
+@pytest.mark.parametrize("refined", [True, False])
+def test_execution_follows_the_outcome_that_is_observed(desk, monkeypatch, refined):
+    request = Belief.request
+    monkeypatch.setattr(Belief, "request", lambda belief: replace(request(belief), coverage=1.0 if refined else 0.0))
     view = offered(desk, "fragile-cans")
     while not view.offer.step.branches:
         view = desk.approve_one()
     step = view.offer.step
+    assert (step.branches[0].plan is not None) == refined
     (mishap,) = set(step.branches[0].effects) - set(step.effects)
     desk.during(step.action.skill, 0.5, lambda: desk.driver.world.set_fact(*mishap))
     view = desk.approve_one()

@@ -33,6 +33,10 @@ class Robot(SimDriver):
     def start_procedure(self, name):
         self.started += (name,)
 
+class Fussy(Robot):
+    def connect(self):
+        raise ValueError(f"refused {dict(self.settings)}")
+
 class Stiff(Robot):
     capabilities = Capabilities(frozenset({Capability.TRAJECTORY, Capability.GRIPPER}))
 '''
@@ -122,6 +126,15 @@ def test_the_preflight_list_is_live_and_gates_each_offer(desk, tmp_path):
     desk.driver.checks = (Check("Motors", False, "off"),)
     assert "Motors: off" in desk.approve_one().why and desk.commands == []
     assert desk.wait(lambda view: view.link.preflight[-1].passed is False, PATIENCE).link.connected
+
+
+def test_a_connection_that_fails_says_why_without_the_password(desk, tmp_path):
+    on_robot(desk, tmp_path)
+    view = desk.do(desk.connect, "lab.py:Fussy", {"username": "ada", "password": "hunter2"})
+    (line,) = view.link.preflight
+    assert not view.link.connected and "ada" in line.detail and "hunter2" not in line.detail
+    view = desk.do(desk.plan)
+    assert view.steps and view.offer is None and "No robot is connected" in view.why
 
 
 def test_what_was_sensed_in_simulation_is_not_believed_of_a_robot(desk, tmp_path):

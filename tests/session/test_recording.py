@@ -55,7 +55,10 @@ def folded(events):
 
 
 def shown(view):
-    steps = [(row.step.action, row.status, row.step.head[0].trajectory.positions.tobytes()) for row in view.steps]
+    steps = [
+        (row.step.action, row.status, row.step.head[0].trajectory.positions.astype("f4").tobytes())
+        for row in view.steps
+    ]
     samples = view.search and [it.samples.q.tobytes() for it in view.search.attempts]
     state = (
         view.state.q.tobytes(),

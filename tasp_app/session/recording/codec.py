@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 import planner.model
+from drivers.interface import Check, Procedure
 from planner.model.plan import Motion, Step
 from planner.model.project import Project
 from planner.model.robot import Robot
@@ -23,6 +24,7 @@ from planner.model.scene import SceneObject
 from planner.model.shapes import Mesh
 from planner.model.skill import Policy
 from planner.model.state import Placement, WorldState
+from planner.model.trajectory import Trajectory
 from tasp_app.session import belief, events, values
 
 VERSION = 1
@@ -38,7 +40,7 @@ SECRET = {(Project, "drivers"), (Policy, "options"), (Policy, "command")}
 @functools.cache
 def _kinds() -> dict[str, type]:
     model = (f"planner.model.{module.name}" for module in pkgutil.iter_modules(planner.model.__path__))
-    return {
+    return {_name(kind): kind for kind in (Check, Procedure)} | {
         _name(kind): kind
         for module in (*map(importlib.import_module, model), belief, events, values)
         for kind in vars(module).values()
@@ -73,7 +75,7 @@ class Encoder:
         self._define = define
         self._count = 0
         self._numbers: weakref.WeakKeyDictionary[object, int] = weakref.WeakKeyDictionary()
-        self._scene: tuple[object, int] = (None, 0)
+        self._last: dict[str, tuple[object, int]] = {}
 
     def encode(self, value: object) -> bytes:
         return _text(self._plain(value))
@@ -107,18 +109,22 @@ class Encoder:
 
     def _record(self, value: Any) -> dict[str, Any]:
         kind = _model_kind(value.__class__)
-        fields = {
-            name: self._shared_scene(value)
-            if kind is WorldState and name == "scene"
-            else self._plain(getattr(value, name))
-            for name in _fields(kind)
-        }
-        return {"$": _name(kind), **fields}
+        return {"$": _name(kind), **{name: self._field(kind, name, getattr(value, name)) for name in _fields(kind)}}
 
-    def _shared_scene(self, state: WorldState) -> dict[str, int]:
-        if state.scene is not self._scene[0]:
-            self._scene = state.scene, self._share(self._plain(state.scene))
-        return {"ref": self._scene[1]}
+    def _field(self, kind: type, name: str, value: Any) -> Any:
+        if (kind, name) == (WorldState, "scene"):
+            return self._lasting("scene", value)
+        if (kind, name) == (events.Measured, "amounts"):
+            return {"map": [[key, self._lasting(f"amount {key}", item)] for key, item in value.items()]}
+        if kind is Trajectory and name in ("positions", "velocities"):  # the bulk of a recording, and only for viewing
+            return self._plain(value.astype(np.float32))
+        return self._plain(value)
+
+    def _lasting(self, slot: str, value: object) -> dict[str, int]:
+        """For a large value that is seldom replaced, and that has no identity of the model's to be shared by."""
+        if self._last.get(slot, (None,))[0] is not value:
+            self._last[slot] = value, self._share(self._plain(value))
+        return {"ref": self._last[slot][1]}
 
     def _share(self, plain: Any) -> int:
         self._count += 1
@@ -148,7 +154,8 @@ class Decoder:
             case {"ref": number}:
                 return self._shared(number)
             case {"array": data, "dtype": dtype, "shape": shape}:
-                return np.frombuffer(base64.b64decode(data), dtype).reshape(shape).copy()
+                array = np.frombuffer(base64.b64decode(data), dtype).reshape(shape)
+                return array.astype(float if array.dtype.kind == "f" else dtype)
             case {"enum": name, "value": value}:
                 return _kinds()[name](value)
             case {"map": pairs}:

@@ -21,7 +21,7 @@ from tasp_app.session import events as e
 from tasp_app.session.recording import codec, foxglove
 
 FLUSH_SECONDS = 0.5
-DRAW_SECONDS = 0.1
+DRAW_SECONDS = 0.19
 """Between the transforms that are written for other viewers."""
 LIBRARIES = ("tasp-console", "numpy", "numba", "mujoco", "ompl")
 
