@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import replace
 
 from drivers import jobs
 from drivers.latch import LATCHED
@@ -217,7 +218,8 @@ class Supervisor:
             if not self._rig.simulated:
                 raise Setback("Running open loop is only for the simulator.")
             self._require_capabilities(self._planning.remaining)
-            while self._planning.remaining:
+            for row in self._stream.view.steps[self._planning.first :]:
+                await self._join(row.true_before)
                 await self.stepping.run_open_loop(self._planning.first)
         else:
             while await self._ready(fresh):
@@ -227,6 +229,16 @@ class Supervisor:
                 fresh = False
             self._planning.drop()
         machine.enter(self._stream, Activity.DONE)
+
+    async def _join(self, foreseen: frozenset[Fact]) -> None:
+        """Open loop, the next head starts from the measured joints, in the world as the plan foresaw it."""
+        steps = self._planning.remaining
+        state = steps[0].before.at(self._stream.belief.state.q)
+        if drift(steps[0].before, state, NOISE):
+            request = self._planning.request(keep=True, actions=[step.action for step in steps])
+            request = replace(request, state=state, true=foreseen, unknown=frozenset(), coverage=0.0)
+            if (result := await self._planning.search(request, refit=True)).plan is None:
+                raise Setback(result.explanation)
 
     async def _ready(self, fresh: bool) -> bool:
         """Sense, and replan until the next step fits what is there. False once the goal is seen to hold."""

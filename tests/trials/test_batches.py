@@ -52,6 +52,12 @@ def test_open_loop_takes_a_silent_failure_for_success_and_supervision_does_not(w
     assert (baseline.success.cases, baseline.false_success.cases, baseline.replans) == (0, 1, 0)
 
 
+@pytest.mark.parametrize("name", ["bimanual-spread", "spot-erase"])
+def test_the_baseline_reaches_the_goal_when_nothing_goes_wrong(name):
+    (row,) = trials(load(name), 1, jitter=0.03, open_loop=True, record=False).rows
+    assert row.succeeded and not row.replans, row.explanation
+
+
 def test_a_trial_whose_process_is_killed_is_run_again(wipe, plain):
     def kill(summary):
         if len(summary.rows) == 1:
