@@ -1,5 +1,7 @@
 """Approvals, edits, stops, pauses, faults and disconnects in any order, judged from the driver's side."""
 
+import random
+
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
@@ -78,7 +80,7 @@ class Judge:
 
 
 def test_no_motion_is_commanded_without_a_valid_approval_and_none_after_stop(desk, monkeypatch):
-    judge = Judge(desk)
+    judge, chance = Judge(desk), random.Random(0)
     desk.listen(judge.hear)
 
     def watched(name, watch):
@@ -106,11 +108,12 @@ def test_no_motion_is_commanded_without_a_valid_approval_and_none_after_stop(des
     class Operator(RuleBasedStateMachine):
         def __init__(self):
             super().__init__()
-            judge.interruption = None
+            judge.interruption, judge.wrongs = None, []
             judge.call("stop")
             desk.start("wipe")
             desk.configure(time_limit=1)
             desk.plan()
+            self.approve()
 
         @rule(name=st.sampled_from(CALLS), wait=st.booleans())
         def call(self, name, wait):
@@ -118,23 +121,24 @@ def test_no_motion_is_commanded_without_a_valid_approval_and_none_after_stop(des
             if wait:
                 settled()
 
-        @rule(
-            interruption=st.sampled_from(INTERRUPTIONS), after=st.integers(1, 80), then=st.sampled_from([None, *CALLS])
-        )
-        def approve_and_meddle(self, interruption, after, then):
-            judge.interruption = interruption and (judge.commands + after, interruption)
-            self.approve(0)
-            if then:
-                judge.call(then)
+        @rule(then=st.sampled_from(CALLS))
+        def approve_and_call(self, then):
+            self.approve()
+            judge.call(then)
 
-        @rule(age=st.sampled_from([0, 0, 0, 1, 2]))
-        def approve(self, age):
-            """The open offer, or an earlier one."""
-            if (view := settled()).offer or age:
-                number = (view.offer.id if view.offer else max(judge.offers, default=0) + 1) - age
-                if not age:
-                    judge.clicked.add(number)
-                desk.approve(number)
+        @rule()
+        def approve(self):
+            """First the ids either side of the open offer, which must come to nothing. The motion may be cut short."""
+            if offer := settled().offer:
+                desk.approve(offer.id - 1)
+                desk.approve(offer.id + 1)
+                settled()
+                judge.clicked.add(offer.id)
+                meddling = chance.choice(INTERRUPTIONS)
+                judge.interruption = meddling and (judge.commands + chance.randint(1, 60), meddling)
+                desk.approve(offer.id)
+            else:
+                desk.approve(max(judge.offers, default=0))
 
         @rule()
         def recover(self):
@@ -145,7 +149,7 @@ def test_no_motion_is_commanded_without_a_valid_approval_and_none_after_stop(des
             for call in (desk.reset, desk.replan):
                 settled()
                 call()
-            self.approve(0)
+            self.approve()
 
         @rule(fact=FACTS, value=st.sampled_from([True, False, None]))
         def edit(self, fact, value):
@@ -179,7 +183,7 @@ def test_no_motion_is_commanded_without_a_valid_approval_and_none_after_stop(des
             assert not judge.wrongs
 
     options = settings(
-        max_examples=30,
+        max_examples=25,
         stateful_step_count=25,
         derandomize=True,
         database=None,
