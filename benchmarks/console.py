@@ -28,6 +28,7 @@ from planner.model.pose import translation
 from planner.model.request import Ban
 from tasp_app.session.session import Session
 from tasp_app.session.values import Activity
+from tasp_app.ui.view3d.renderer import thinned
 from tests.ui.hands import Operator, spin, virtual_screen
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -80,7 +81,7 @@ def live_search(operator, seconds: float) -> dict[str, float]:
                 each.setExpanded(True)
             opened += 1 + item.childCount()
     spin(500)
-    frames, ticks, drawn = [], [], len(viewport.picture.points)
+    frames, ticks = [], []
 
     def tick():
         ticks.append(time.perf_counter())
@@ -96,8 +97,8 @@ def live_search(operator, seconds: float) -> dict[str, float]:
     return {
         "frames_per_second": len(frames) / (ticks[-1] - ticks[0]),
         "event_gap_p99_ms": 1000 * np.percentile(np.diff(ticks), 99),
-        "samples_drawn_at_first": drawn,
-        "samples_drawn_at_last": len(viewport.picture.points),
+        "samples_drawn": len(thinned(viewport.picture.points)),
+        "samples_searched": operator.view.search.samples,
         "tree_rows": opened,
     }
 
@@ -163,8 +164,9 @@ def measure(folder: Path, quick: bool) -> dict[str, float]:
             medians.append(1000 * np.median(replans(operator, 3 if quick else 20)))
             if name == PAPER_TASKS[0]:
                 results["memory_before_replans_mb"] = megabytes()
-                replans(operator, 5 if quick else 200)
-                results["memory_after_replans_mb"] = megabytes()
+                for when in ("half_way", "after_replans"):
+                    replans(operator, 3 if quick else 100)
+                    results[f"memory_{when}_mb"] = megabytes()
     results["edit_to_plan_median_ms"] = max(medians)
     with sit("spot-erase") as operator:
         results |= live_search(operator, 2 if quick else 6)

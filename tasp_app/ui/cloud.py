@@ -8,8 +8,8 @@ from planner.model.trace import Attempted, Verdict
 from tasp_app.ui import theme
 from tasp_app.ui.view3d.marks import Vertices, vertices
 
-MOST_DRAWN = 100_000
-"""Of more than this, the newest are drawn."""
+MOST_DRAWN, MOST_KEPT = 100_000, 300_000
+"""Of more than these, the newest. The tree still has them all."""
 SAMPLE = np.dtype(
     [("position", "f4", 3), *((name, "i4") for name in ("verdict", "reason", "action", "attempt", "row"))]
 )
@@ -48,7 +48,7 @@ class Cloud:
         texts = [reason(kind // len(names), names[kind % len(names)]) for kind in kinds.tolist()]
         added["reason"] = np.array([self.reasons.setdefault(text, len(self.reasons)) for text in texts], int)[inverse]
         self.attempts += new
-        self._samples = np.concatenate([self._samples, added])
+        self._samples = np.concatenate([self._samples, added])[-MOST_KEPT:]
         return True
 
     def points(self, action: Action | None, why: str | None) -> Vertices:

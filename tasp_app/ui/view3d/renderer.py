@@ -21,6 +21,7 @@ from tasp_app.ui.view3d.camera import Camera
 from tasp_app.ui.view3d.marks import Marks, Vertices
 
 SUN = Camera(azimuth=-1.0, elevation=1.12, distance=1.0).world_tform_camera[:3, :3]
+QUICK_POINTS = 20_000
 POINT_LIFT = 0.06
 """Points are drawn this much nearer to the eye, so that a grasp inside an object can be seen."""
 
@@ -175,7 +176,10 @@ class Renderer:
         self._draw_parts("BODIES", "opaque", bodies, every, True, shared)
         ground, grid = self._keep("floor", (bodies, colours), lambda: _floor(bodies, colours))
         self._draw_marks("GROUND", "ground", "triangles", ground, shared)
-        self._draw_marks("POINTS", "points", "points", frame.points, shared | {"nearer": POINT_LIFT})
+        points = frame.points
+        if self._software and not frame.fine:
+            points = self._keep("thinned", (points,), lambda: thinned(frame.points))
+        self._draw_marks("POINTS", "points", "points", points, shared | {"nearer": POINT_LIFT})
 
         gloo.set_state(blend=True, depth_mask=False, blend_func=("src_alpha", "one_minus_src_alpha", "zero", "one"))
         gloo.set_line_width(scale)
@@ -247,6 +251,14 @@ class Renderer:
             (*shape, 1 if depths else 4), internalformat=internalformat, interpolation="nearest" if depths else "linear"
         )
         return self._gloo.FrameBuffer(texture, self._gloo.RenderBuffer(shape, "depth"))
+
+
+def thinned(points: Vertices) -> Vertices:
+    """For a view that is changing: evenly fewer, but at least `QUICK_POINTS`, and every one of the largest."""
+    stride = len(points) // QUICK_POINTS
+    if stride < 2:
+        return points
+    return np.concatenate([points[::stride], points[points["size"] > points["size"].min()]])
 
 
 def _sun(bodies: Bodies) -> tuple[Array, float]:

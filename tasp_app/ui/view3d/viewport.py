@@ -20,7 +20,7 @@ from tasp_app.ui.view3d.marks import Marks, Vertices, vertices
 from tasp_app.ui.view3d.renderer import POINT_LIFT, Colours, Frame, NoOpenGL, Stain, render
 
 PICK_PIXELS = 7
-SETTLE_MS = 220
+SETTLE_MS = 320
 """The view is at rest, and is drawn finely, once nothing has changed for this long."""
 
 
