@@ -108,18 +108,23 @@ def read_settings(project: Project, given: Mapping[str, Any]) -> Settings:
     """Raises `InputError`, with every problem. No message repeats a value, which might be a password."""
     stored = [it for name, it in project.drivers.items() if it.get("source", name) == "spot"]
     problems = [
-        f"'{key}' is the operator's to give on connecting, so take it out of the project's file"
+        (key, f"'{key}' is the operator's to give on connecting, so take it out of the project's file")
         for key in OPERATORS_OWN
         if any(key in settings for settings in stored)
     ]
     try:
         settings = Settings.model_validate(dict(given))
     except ValidationError as invalid:
-        problems += map(_described, invalid.errors(include_input=False))
+        problems += [(".".join(map(str, it["loc"])), _described(it)) for it in invalid.errors(include_input=False)]
     else:
         problems += _misfits(settings, project)
     if problems:
-        raise InputError([Diagnostic("spot settings", 0, problem) for problem in problems])
+        raise InputError(
+            project.bad_setting("spot", key, problem)
+            if any(key.partition(".")[0] in settings for settings in stored)
+            else Diagnostic("spot settings", 0, f"{key}: {problem}" if key not in problem else problem)
+            for key, problem in problems
+        )
     return settings
 
 
@@ -130,22 +135,23 @@ def _described(error: Any) -> str:
     if error["type"] == "extra_forbidden":
         known = Settings if len(error["loc"]) == 1 else Tag
         return f"'{key}' is unknown; known keys: {', '.join(known.model_fields)}"
-    return f"{key}: {error['msg'].removeprefix('Value error, ')}"
+    return error["msg"].removeprefix("Value error, ")
 
 
-def _misfits(settings: Settings, project: Project) -> list[str]:
+def _misfits(settings: Settings, project: Project) -> list[tuple[str, str]]:
+    """Each key, with what is wrong with it."""
     scene = project.scene
     problems = [
-        f"fiducial {number} is on '{tag.object}'; known objects: {', '.join(scene)}"
+        (f"fiducials.{number}", f"fiducial {number} is on '{tag.object}'; known objects: {', '.join(scene)}")
         for number, tag in settings.fiducials.items()
         if tag.object not in scene
     ]
     if settings.anchor is not None:
         tag = settings.fiducials.get(settings.anchor)
         if tag is None:
-            problems.append(f"the anchor is fiducial {settings.anchor}, which 'fiducials' does not list")
+            problems.append(("anchor", f"the anchor is fiducial {settings.anchor}, which 'fiducials' does not list"))
         elif tag.object in scene and not scene[tag.object].fixed:
-            problems.append(f"the anchor is on '{tag.object}', which can move; put it on something fixed")
+            problems.append(("anchor", f"the anchor is on '{tag.object}', which can move; put it on something fixed"))
     if settings.certificate and not settings.certificate.is_file():
-        problems.append(f"the certificate {settings.certificate} is not a file")
+        problems.append(("certificate", f"the certificate {settings.certificate} is not a file"))
     return problems

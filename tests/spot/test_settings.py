@@ -70,7 +70,7 @@ def test_another_robot_is_refused():
 def test_without_the_sdk_one_sentence_says_what_to_install(project, monkeypatch):
     monkeypatch.delitem(sys.modules, "bosdyn")
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"^The spot driver needs .*tasp-console\[spot\]'`\.$"):
+    with pytest.raises(InputError, match=r"^The spot driver needs .*pip install bosdyn-client`\.$"):
         registry.create("spot", project, HERE)
 
 

@@ -31,7 +31,7 @@ scene:
       - {kind: side, height: 0.04, pitch: [0, 0.2]}
     xyz: [0.250, 0.000, 0.075]
     shapes:
-      - {cylinder: {radius: 0.03, length: 0.15}, colour: "#c0392b"}
+      - {cylinder: {radius: 0.03, length: 0.15}, colour: "#3f9d5a"}
   can1: &can
     <<: *target
     xyz: [0.346, 0.030, 0.075]

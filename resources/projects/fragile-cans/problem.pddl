@@ -1,4 +1,4 @@
-(define (problem fetch-the-red-can)
+(define (problem fetch-the-green-can)
   (:domain fragile-cans)
   (:objects target sturdy1 sturdy2 sturdy3 sturdy4 sturdy5 sturdy6
             delicate1 delicate2 delicate3 delicate4 delicate5 delicate6 delicate7 delicate8 - item

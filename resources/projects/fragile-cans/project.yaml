@@ -44,7 +44,7 @@ scene:
       - {kind: side, height: 0.04, pitch: [0, 0.05]}
     xyz: [0.230, 0.300, 0.075]
     shapes:
-      - {cylinder: {radius: 0.03, length: 0.15}, colour: "#c0392b"}
+      - {cylinder: {radius: 0.03, length: 0.15}, colour: "#3f9d5a"}
   delicate1: &delicate
     <<: *target
     xyz: [0.230, 0.210, 0.075]
