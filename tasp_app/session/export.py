@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from planner.model.facts import Action
-from planner.model.plan import Motion, PlanResult, Step
+from planner.model.plan import Learned, Motion, PlanResult, Step
 from tasp_app.session.values import Attempt
 
 Json = dict[str, Any]
@@ -17,10 +17,7 @@ def plan_json(result: PlanResult) -> Json:
         "seconds": result.seconds,
         "explanation": result.explanation,
         "steps": [_step(step) for step in result.plan.steps] if result.plan else [],
-        "learned": [
-            {**_action(it.action), "blockers": list(it.blockers[0]), "alternatives": list(map(list, it.blockers[1:]))}
-            for it in result.learned
-        ],
+        "learned": list(map(_learned, result.learned)),
         "failed_step": _action(result.failed_action) if result.failed_action else None,
         "objects": list(result.objects),
         "fix": list(map(str, result.fix)),
@@ -42,6 +39,12 @@ def attempts_json(attempts: Iterable[Attempt]) -> list[Json]:
 
 def _action(action: Action) -> Json:
     return {"skill": action.skill, "args": list(action.args)}
+
+
+def _learned(learned: Learned) -> Json:
+    """A step that only fixed things are in the way of has no blockers."""
+    first, *others = learned.blockers or [()]
+    return {**_action(learned.action), "blockers": list(first), "alternatives": list(map(list, others))}
 
 
 def _step(step: Step) -> Json:

@@ -52,6 +52,14 @@ def test_a_plan_names_its_blockers_and_no_plan_names_the_fact(tasp):
     assert (code, result["status"], result["steps"]) == (0, "already_true", [])
 
 
+def test_an_object_out_of_reach_is_named_with_its_step(tasp, tmp_path):
+    folder = copy_of("wipe", tmp_path / "p", ("xyz: [0.15, -0.3, 0.02]", "xyz: [3, -0.3, 0.02]"))
+    for command, status in (("plan", "not_found"), ("run", "no_plan")):
+        code, result, _ = tasp(command, folder, "--json")
+        assert (code, result["status"], result["steps"]) == (1, status, [])
+        assert "(grasp sponge)" in result["explanation"] and "out of reach" in result["explanation"]
+
+
 def test_planning_loads_no_simulator_and_no_window():
     program = """
 import sys
