@@ -39,7 +39,7 @@ class Watch:
 
     def begin(self, breaks: SearchBreaks) -> bool:
         """Take the breakpoints that came with the call, unless there are newer. False if it is already cancelled."""
-        self._breaks = self._breaks or breaks
+        self._breaks, self._due = self._breaks or breaks, time.monotonic() + BATCH_SECONDS
         return not self.cancelled
 
     def steer(self, steering: Steering) -> None:
