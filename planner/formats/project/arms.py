@@ -9,12 +9,13 @@ from planner.formats.place import Place
 from planner.formats.report import quoted
 from planner.formats.sections import Number, Positive, Section, Text
 from planner.model.diagnostics import InputError
-from planner.model.pose import Array
+from planner.model.pose import Array, apply, invert
 from planner.model.robot import Arm, Gripper, JointKind, Robot
 from planner.model.scene import WORLD
 from planner.model.skill import HAND
 
 RESERVED = (WORLD, HAND, "base")
+WIDEST = 1.0
 
 
 class GripperSection(Section):
@@ -77,6 +78,8 @@ def _arm(name: str, section: ArmSection, robot: Robot, at: Place) -> Arm:
     given = zip(joints, section.home or (), strict=False)
     home = [check_value(robot, joint, value, at["home"]) for joint, value in given]
     gripper = _gripper(section.gripper, robot, chain, at["gripper"]) if section.gripper else None
+    if gripper:
+        _check_fingers(gripper, robot, section.tool, at)
     return Arm(name, joints, section.tool, tuple(home or default_start(robot)[robot.indices(joints)].tolist()), gripper)
 
 
@@ -87,6 +90,32 @@ def _gripper(section: GripperSection, robot: Robot, chain: tuple[str, ...], at: 
         raise at.refusal("open and closed must differ")
     opened, closed = (check_value(robot, section.joint, getattr(section, key), at[key]) for key in ("open", "closed"))
     return Gripper(section.joint, opened, closed, section.width)
+
+
+def _check_fingers(gripper: Gripper, robot: Robot, tool: str, at: Place) -> None:
+    """What a project says of a hand is easy to get wrong, and would otherwise show only as a grasp that fails."""
+    if gripper.width > WIDEST:
+        at["gripper"]["width"].warn(f"{gripper.width:g} m is very wide for a gripper; lengths are in metres")
+    q = np.tile(default_start(robot), (2, 1))
+    q[:, robot.variable_index[gripper.joint]] = gripper.open, gripper.closed
+    poses = robot.link_poses(q)
+    tool_tform_links = invert(poses[0, robot.link_index[tool]]) @ poses
+    centres = [
+        apply(tool_tform_links[:, index], np.concatenate([geom.corners for geom in geoms])).mean(1)
+        for index in map(robot.link_index.__getitem__, robot.moved_by([gripper.joint]))
+        if (geoms := robot.links[index].collisions)
+    ]
+    if len(centres) < 2:  # With one moving jaw, the shapes do not tell.
+        return
+    opened, closed = np.ptp(centres, axis=0)
+    if abs(opened[0] - closed[0]) > 2 * abs(opened[1] - closed[1]) + 1e-3:
+        at["tool"].warn(
+            f"the fingers close along the x axis of {quoted(tool)}, and a tool's y axis must be across the grip"
+        )
+    elif opened[1] < closed[1] - 1e-3:
+        at["gripper"].warn("the fingers are wider apart at 'closed' than at 'open'; are the two swapped?")
+    elif np.array(centres)[:, 0, 2].max() > gripper.width / 4:
+        at["tool"].warn(f"the fingers lie beyond {quoted(tool)}; a tool is between the fingertips, with z pointing out")
 
 
 def _is_variable(name: str, robot: Robot, at: Place) -> bool:

@@ -1,12 +1,14 @@
 """Where projects, and the files that they name, are found."""
 
+import ast
 import os
 from collections.abc import Mapping
 from pathlib import Path
 
 import resources
+from planner.formats import limits
 from planner.formats.place import Place
-from planner.formats.report import choices, is_file, is_folder, refusal, siblings
+from planner.formats.report import Report, choices, is_file, is_folder, refusal, siblings
 
 PROJECT_FILE, DOMAIN_FILE, PROBLEM_FILE = "project.yaml", "domain.pddl", "problem.pddl"
 RESOURCES = Path(resources.__file__).resolve().parent
@@ -51,10 +53,19 @@ def existing_file(name: str, at: Place) -> Path:
 
 
 def check_function(source: str, at: Place) -> None:
-    """`file.py:function` must name a file that exists. Anything else is an entry point, found when it is used."""
+    """`file.py:function` must name a file that exists, and is valid Python. It is parsed, and not run.
+
+    Anything else is an entry point, found when it is used.
+    """
     file, _, function = source.rpartition(":")
     if source.endswith(".py") or (file.endswith(".py") and not function.isidentifier()):
         at.error(f"name the function too, as {file or source}:FUNCTION")
     elif file.endswith(".py"):
         with at.report.gathering():
-            existing_file(file, at)
+            path = existing_file(file, at)
+            try:
+                ast.parse(Report().read_bytes(path, limits.TEXT_BYTES))
+            except SyntaxError as error:
+                at.report.error(path, error.lineno or 0, f"is not valid Python: {error.msg}")
+            except (ValueError, RecursionError, MemoryError) as error:
+                at.report.error(path, 0, f"is not valid Python: {error}")

@@ -20,12 +20,13 @@ from planner.formats.project.predicates import PredicateSection, read_predicates
 from planner.formats.project.robot import RobotSection, read_robot_section
 from planner.formats.project.scene import ObjectSection, read_scene
 from planner.formats.project.skills import MotionPlanner, SkillSection, read_skills, touching
-from planner.formats.report import Report
+from planner.formats.report import Report, quoted
 from planner.formats.sections import Data, NotNegative, Section, Text
 from planner.model.diagnostics import InputError
-from planner.model.pddl import Domain, Problem
+from planner.model.pddl import Domain, Problem, objects_for
 from planner.model.project import Project
 from planner.model.skill import HAND
+from planner.model.spatial import On
 from planner.model.state import WorldState
 
 VERSION = 1
@@ -71,9 +72,10 @@ def read_project(folder: Path, assets: Assets) -> LoadedProject:
         problem_text = report.read_text(folder / PROBLEM_FILE, MAX_BYTES)
         problem = parse_problem(problem_text, domain, str(folder / PROBLEM_FILE))
     with report.gathering():
-        project = _project(Place.read(folder / PROJECT_FILE, report), domain, problem, assets)
+        project = _project(at := Place.read(folder / PROJECT_FILE, report), domain, problem, assets)
         if not report.errors:
             _check_init(project, problem_text, report)
+            _check_supports(project, at["scene"])
     report.finish()
     return replace(project, files=tuple(report.files), digests=report.files, warnings=report.diagnostics)
 
@@ -128,6 +130,26 @@ def _setting(at: Place, key: str) -> Any:
     field = ProjectFile.model_fields[key]
     value = None if at[key].data is None else at[key].parse(ProjectFile.__annotations__[key])
     return field.get_default(call_default_factory=True) if value is None else value
+
+
+def _check_supports(project: Project, scene: Place) -> None:
+    """An object that is set on its parent, but not so that the domain's `on` holds, would show only as no plan."""
+    for predicate, rule in project.spatial.items():
+        if not isinstance(rule, On):
+            continue
+        parameters = project.domain.predicates[predicate].parameters
+        things, supports = (set(objects_for(it, project.domain, project.problem)) for it in parameters)
+        for name, here in scene.entries():
+            parent, value = project.state.placements[name].parent, project.state.placements[name].joint
+            if (
+                name in things
+                and parent in supports
+                and value is None
+                and not rule.holds(project.state, (name, parent))
+            ):
+                why = f"it is not wholly over that surface, and level with it, to within {rule.tolerance:g} m"
+                why = why if project.scene[parent].surface else f"{quoted(parent)} has no 'surface'"
+                here.warn(f"({predicate} {name} {parent}) is false, though that is its parent: {why}")
 
 
 def _check_init(project: Project, problem_text: str, report: Report) -> None:

@@ -186,7 +186,7 @@ def read_skills(at: Place, names: Names, assets: Assets) -> dict[str, Skill]:
             skills[name] = _SkillReader(here, action.parameters if action else None, names).skill(name, assets)
     for action in names.domain.actions.values() if names.domain else ():
         if names.domain and action.name not in places:
-            hint = f"add '{action.name}:' under 'skills:' in {at.file.name}"
+            hint = f"add '{action.name}:' under 'skills:' in {at.file.name}, or leave the action to `tasp teach`"
             at.report.error(names.domain.file, action.line, f"action {quoted(action.name)} has no skill; {hint}")
     return skills
 
