@@ -7,6 +7,7 @@ dictionary at every call, so the function may keep its own notes in it.
 import json
 import os
 import sys
+import traceback
 from pathlib import Path
 
 from drivers.loading import load
@@ -19,7 +20,13 @@ def main(source: str) -> None:
         function = load(source, Path.cwd(), trusted=True)
         print(json.dumps({"ready": True}), file=answers, flush=True)
         for line in sys.stdin:
-            answer = function(json.loads(line), start)
+            try:
+                answer = function(json.loads(line), start)
+            except Exception as error:  # the last line is all that the operator sees, so it names the place
+                traceback.print_exc()
+                frames = traceback.extract_tb(error.__traceback__)[1:2]
+                place = "".join(f"{Path(frame.filename).name}:{frame.lineno}: " for frame in frames)
+                sys.exit(f"{place}{type(error).__name__}: {' '.join(str(error).split())}")
             print(json.dumps(answer, default=lambda array: array.tolist()), file=answers, flush=True)
 
 
