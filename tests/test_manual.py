@@ -16,7 +16,7 @@ from tasp_app.cli.commands import app
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-ELSEWHERE = {"tutorial.md": "tests/tutorial follows it word for word"}
+ELSEWHERE = {"tutorial.md": "tests/tutorial follows it word for word", "teaching.md": "tests/teaching runs it"}
 NOT_RUN = re.compile(r"^(make|source|pip|python3 -m venv)\b|--driver (ros2|spot)|--scheduler")
 """Installing, this suite itself, and whatever needs a lab's robot or cluster. The drivers' own suites cover those."""
 WINDOW_SECONDS = 8

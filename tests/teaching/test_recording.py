@@ -1,6 +1,7 @@
 """Recording demonstrations, cutting them out of recordings, and teaching in an open session."""
 
 import json
+import re
 import shutil
 
 import numpy as np
@@ -25,7 +26,7 @@ from tasp_app import (
     try_skill,
 )
 from tests.teaching.guiding import pull
-from tests.tutorial.page import shell
+from tests.tutorial.page import ROOT, shell
 
 GUIDED = """
 import numpy as np
@@ -149,3 +150,16 @@ def test_saving_and_trying_a_skill_keep_unsaved_edits_and_the_goal(lab):
         at_rest(session)
     saved = load(lab.folder)
     assert "pull" in saved.skills and saved.state.pose("bowl")[0, 3] == 0.3 and saved.problem.goal == lab.problem.goal
+
+
+def test_the_manuals_commands_and_script_run(lab):
+    page = (ROOT / "docs" / "teaching.md").read_text()
+    blocks = dict(re.findall(r"^```(\w+)\n(.*?)^```", page, re.DOTALL | re.MULTILINE))
+    (lab.folder.parent / "shown.csv").write_text(blocks["csv"])
+    (lab.folder.parent / "script.py").write_text(
+        blocks["python"].replace(".mcap", ".csv").replace("open-drawer", "pull")
+    )
+    lines = [line.replace(".mcap", ".csv") for line in blocks["sh"].splitlines() if "--driver" not in line]
+    for line in (*lines, "python script.py"):
+        assert (done := shell(line, lab.folder.parent)).returncode == 0, done.stderr
+    assert "(pull drawer) worked." in done.stdout

@@ -11,6 +11,7 @@ from planner.model.spatial import Near, On, Travelled
 from planner.search.job import owner
 from tasp_app.session.direct import bad
 from tasp_app.session.teaching.rehearsal import Rehearsal
+from tasp_app.session.teaching.track import Track
 
 
 def literals(texts: Iterable[str], project: Project, what: str) -> list[Literal]:
@@ -59,6 +60,17 @@ def new_parameters(project: Project, names: Iterable[str]) -> dict[str, Paramete
     """Each of the problem's objects stands for any of its type. A constant, or one that PDDL lacks, stays itself."""
     objects = project.problem.objects
     return {name: Parameter(f"?{name}", objects[name][:1]) for name in dict.fromkeys(names) if name in objects}
+
+
+def check_types(project: Project, parameters: Mapping[str, Parameter], track: Track) -> None:
+    """A skill must make sense for every object of its parameters' types."""
+    moved = {track.tool, track.moves, *(name for point in track.points for name in (point.take, point.release))}
+    for name, parameter in parameters.items():
+        for other in objects_for(parameter, project.domain, project.problem) if name in moved else ():
+            thing = project.scene.get(other)
+            if thing is None or thing.fixed or (name == track.moves and thing.joint is None):
+                why = f"the skill would apply to every {parameter.types[0]}, and {other} cannot move as {name} does"
+                raise bad(project.problem.file, f"{why}; give {name} a type of its own")
 
 
 def matched_parameters(project: Project, old: Skill, new: Skill, names: Iterable[str]) -> dict[str, Parameter]:

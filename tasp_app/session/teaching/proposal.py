@@ -96,6 +96,7 @@ def propose_skill(
         seen_before, seen_after = actions.observed(project, shown, names)
         needed, given = [*seen_before, *needed], [*seen_after, *given]
         parameters = actions.new_parameters(project, [*names, *(a for it in (*needed, *given) for a in it.fact.args)])
+        actions.check_types(project, parameters, track)
         action = actions.written(name, parameters, needed, given)
         skill = replace(skill, parameters=tuple(it.name for it in parameters.values()))
         if not given:
