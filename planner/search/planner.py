@@ -151,12 +151,15 @@ class Planner:
     def _no_plan(self, context: Context, graph: Graph, verdict: str) -> PlanResult:
         request, dead_end = context.request, graph.dead_end
         question = (graph.start.true, request.unknown, request.goal)
-        fix = None
-        if dead_end and not context.should_stop():
-            fix = dead_end.task.smallest_change(*question, self.project.observers, cancelled=context.should_stop)
+        fixes = (
+            dead_end.task.smallest_change(*question, predicates, cancelled=context.should_stop)
+            for predicates in self._changeable
+            if dead_end and not context.should_stop()
+        )
+        fix = min(filter(None, fixes), key=len, default=())
         if dead_end and not dead_end.lessons and dead_end.status is SymbolicStatus.IMPOSSIBLE:
             obstacle = self._task.why_impossible(*question)
-            why = f"No plan is possible: {obstacle}.{offer(fix or ())}"
+            why = f"No plan is possible: {obstacle}.{offer(fix)}"
             return PlanResult(Status.IMPOSSIBLE, why, None, 0.0, (), obstacle.action, obstacle.objects, fix or ())
         learned = tuple(lesson.learned for lesson in (dead_end.lessons if dead_end else graph.lessons))
         failures = sorted(graph.decisive(), key=lambda failure: not failure.pairs)[:MOST_FAILURES]
@@ -193,6 +196,12 @@ class Planner:
             for name in changed_by(self.project.skills[action.skill], action):
                 movers[name].append(action)
         return movers
+
+    @cached_property
+    def _changeable(self) -> tuple[list[str], list[str]]:
+        """Observation predicates that no skill affects, which are the likelier to be wrong; then all of them."""
+        affected = {it.atom.predicate for action in self.project.domain.actions.values() for it in action.effects}
+        return [name for name in self.project.observers if name not in affected], list(self.project.observers)
 
     def _refuse(self, source: str) -> NoReturn:
         message = f"'{source}' is the project's own code, which runs only once its folder is trusted"

@@ -192,3 +192,9 @@ def test_an_idle_arm_in_the_way_is_sent_home():
     assert solved[0]
     request = request_for(project, state.at(q[0]))
     judge(project, request, Planner(project).plan(request), fine=0.03)
+
+
+def test_of_two_equal_fixes_the_one_that_no_skill_produces_is_offered():
+    project, paste = example("bimanual-spread"), Fact("has-paste", ("jar",))
+    request = request_for(project)
+    assert Planner(project).plan(replace(request, true=request.true - {paste})).fix == (Literal(paste, True),)
