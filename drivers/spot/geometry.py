@@ -6,16 +6,11 @@ from typing import Any
 import numpy as np
 from bosdyn.client.frame_helpers import get_a_tform_b
 
-from planner.model.pose import Array, Pose, from_quat_xyzw, pose, quat_xyzw_of
+from planner.model.pose import Array, Pose, pose, quat_xyzw_of
 
 
 def vector_of(vec3: Any) -> Array:
     return np.array([vec3.x, vec3.y, vec3.z])
-
-
-def pose_of(se3: Any) -> Pose:
-    turn = se3.rotation
-    return from_quat_xyzw(vector_of(se3.position), (turn.x, turn.y, turn.z, turn.w))
 
 
 def write_pose(se3: Any, a_tform_b: Pose) -> None:

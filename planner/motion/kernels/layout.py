@@ -87,7 +87,7 @@ def _empty(boxes: Boxes) -> None:
 @inner
 def start_world(w: World, group: Group, q: Doubles, object_count: int) -> None:
     """All that kinematics needs."""
-    w.group, w.size, w.probes, w.upright_count = group, group.size, 0, 0
+    w.group, w.size, w.upright_count = group, group.size, 0
     w.object_count, w.part_count = object_count, object_count + group.link_count
     w.q = Wides(after(w, 1))
     w.dq = w.q + w.size

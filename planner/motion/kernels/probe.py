@@ -239,7 +239,6 @@ def _tilt(mover: Mover) -> Any:
 def probe(w: World, live: int) -> None:
     """Check these lanes of the frames as they stand. Sets `w.live` and `w.unsure`."""
     w.live, w.unsure = live, 0
-    w.probes += 1
     for k in range(w.mover_count):
         mover = w.movers[k]
         if mover.upright > -1:

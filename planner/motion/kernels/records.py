@@ -236,5 +236,3 @@ class World(Struct):
     hit_objects: Bytes
     verdicts: Ints
     random: Int
-    probes: Int
-    """A count of work done."""
