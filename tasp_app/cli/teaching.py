@@ -46,13 +46,15 @@ def record(
             raise bad(str(file), "is there already; choose a new name")
         loaded, _ = planning.start(project, trust, None, None, None, None, 0.0, 0)
         settings = running.signed_in(loaded, driver, running.settings(setting or []))
-        with Session(record=file) as session, running.signals_interrupt():
+        with contextlib.ExitStack() as empty, Session(record=file) as session, running.signals_interrupt():
+            empty.callback(file.unlink, missing_ok=True)  # so that a failure to connect does not use up the name
             session.listen(running.narrator(View()))
             session.open(loaded, driver=None)
             session.connect(driver, settings)
             if trouble := not_ready(session.wait(at_rest)):
                 return Result(NOT_DONE, {"status": "halted", "explanation": trouble}, [trouble])
             session.wait(lambda view: view.measured or view.cause)
+            empty.pop_all()
             with contextlib.suppress(KeyboardInterrupt):
                 _demonstrate(session, seconds)
             session.demonstrate(False)

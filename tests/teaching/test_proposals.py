@@ -113,6 +113,7 @@ def test_a_path_from_a_spreadsheet_becomes_a_skill_that_works(lab, tmp_path):
         ("\n3;", "\n1;", r"pull.csv:6: each time must be later"),
         ("Drawer;", ";", "releases drawer, which arm does not hold"),
         (";0,9333;;\n", ";7;;\n", r"pull.csv:7: "),
+        ("-0,11", "-110", r"220 m long.*in metres"),
         ("-0,11", "nan", r"pull.csv:5: "),
     ],
 )

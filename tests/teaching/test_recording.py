@@ -81,6 +81,7 @@ def test_a_hand_guided_robot_is_recorded_and_never_commanded(lab):
 
 
 def test_enter_begins_and_ends_each_demonstration(lab):
+    assert shell("tasp record . shown.mcap --driver none", lab.folder).returncode == 2
     done = shell(r"printf '\n\n\n' | tasp record . shown.mcap --driver sim", lab.folder)
     assert done.returncode == 0 and len(read_demonstrations(lab.folder / "shown.mcap")) == 2, done.stderr
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from planner.formats.save import check_file
-from tasp_app import InputError, load, propose_skill
+from tasp_app import InputError, load, plan, plan_json, propose_skill
 from tests.teaching.guiding import pull
 from tests.tutorial.page import first_project
 
@@ -49,3 +49,10 @@ def test_a_type_that_is_too_wide_for_a_taught_skill_is_named(tmp_path):
     project = load(slipped(tmp_path, "problem.pddl", "drawer - drawer", "drawer - support"))
     with pytest.raises(InputError, match=r"bowl cannot move as drawer does; give drawer a type of its own"):
         propose_skill(project, "pull", pull(project), "drawer")
+
+
+def test_a_step_that_nothing_could_clear_is_explained(tmp_path):
+    project = load(slipped(tmp_path, "problem.pddl", "(on part bowl)", "(holding part)"))
+    report = plan_json(plan(project, time_limit=300))
+    assert "hit cabinet" in report["explanation"]
+    assert [(it["skill"], it["blockers"]) for it in report["learned"]] == [("pick", [])]

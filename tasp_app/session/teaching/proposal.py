@@ -24,11 +24,13 @@ from tasp_app.session.direct import bad
 from tasp_app.session.teaching import actions, envelopes
 from tasp_app.session.teaching.demonstration import Demonstration, read_demonstrations
 from tasp_app.session.teaching.rehearsal import Rehearsal, rehearse
-from tasp_app.session.teaching.thinning import rounded, thinned
+from tasp_app.session.teaching.thinning import features, rounded, thinned
 from tasp_app.session.teaching.track import Track, check_frame, from_csv, from_demonstration
 
 SLACKS = (0.03, 0.015)
 """Metres of room around the hand's paths: the first that takes in no bystander."""
+LONGEST = 50
+"""Metres of path in one demonstration."""
 HOLD_ROOM = 0.03
 PRESSING = 3.0
 """Newtons."""
@@ -124,13 +126,11 @@ def _tracks(
     tracks, notes = list[Track](), list[str]()
     for source in [sources] if isinstance(sources, Source) else sources:
         if not isinstance(source, Demonstration) and Path(source).suffix.lower() in (".csv", ".tsv", ".txt"):
-            track = from_csv(Path(source), project, state, frame, arm)
-            tracks.append(replace(track, points=thinned(track.points, keep_pauses=True)))
+            tracks.append(_thin(from_csv(Path(source), project, state, frame, arm), keep_pauses=True))
             continue
         for one in [source] if isinstance(source, Demonstration) else read_demonstrations(source):
-            track = from_demonstration(one, project, frame, arm)
-            tracks.append(replace(track, points=thinned(track.points)))
-            if len(tracks[-1].points) == 1 and not tracks[-1].grips:
+            tracks.append(track := _thin(from_demonstration(one, project, frame, arm), keep_pauses=False))
+            if len(track.points) == 1 and not track.grips:
                 raise bad(one.label, f"{track.arm} does not move in its {one.seconds:.1f} s")
     if not tracks:
         raise bad("demonstrations", "give at least one")
@@ -141,6 +141,13 @@ def _tracks(
         if _story(track) != _story(tracks[0]):
             raise bad(track.label, f"{_story(track)}, but in {tracks[0].label} {_story(tracks[0])}; show the same task")
     return tracks, notes
+
+
+def _thin(track: Track, *, keep_pauses: bool) -> Track:
+    length = np.linalg.norm(np.diff(features(track.poses), axis=0), axis=1).sum()
+    if not length <= LONGEST:
+        raise bad(track.label, f"the path is {length:,.0f} m long, and the limit is {LONGEST} m; lengths are in metres")
+    return replace(track, points=thinned(track.points, keep_pauses=keep_pauses))
 
 
 def _story(track: Track) -> str:
