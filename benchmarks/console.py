@@ -26,6 +26,7 @@ from planner.model.facts import Action
 from planner.model.manual import Jog
 from planner.model.pose import translation
 from planner.model.request import Ban
+from planner.search import Planner
 from tasp_app.session.session import Session
 from tasp_app.session.values import Activity
 from tasp_app.ui.view3d.renderer import thinned
@@ -147,6 +148,20 @@ def replans(operator, count: int) -> list[float]:
     return delays
 
 
+def watching(operator, name: str, count: int) -> dict[str, float]:
+    """The same searches from nothing, in the planner's process with the window watching, and here with no listener."""
+    project, watched, headless = operator.view.project, [], []
+    planner, belief = Planner(project), operator.view.belief
+    planner.plan(belief.request())
+    for seed in range(1, count + 1):
+        operator.session.configure(seed=seed)
+        operator.settle()
+        watched.append(operator.plan().seconds)
+        operator.picture()
+        headless.append(planner.plan(replace(belief.request(), seed=seed)).seconds)
+    return {f"watched_over_headless_{name.replace('-', '_')}": np.median(watched) / np.median(headless)}
+
+
 def megabytes() -> float:
     """Resident, of this process and its children."""
     gc.collect()
@@ -161,6 +176,7 @@ def measure(folder: Path, quick: bool) -> dict[str, float]:
     results, medians = {}, []
     for name in PAPER_TASKS:
         with sit(name) as operator:
+            results |= watching(operator, name, 3 if quick else 15)
             medians.append(1000 * np.median(replans(operator, 3 if quick else 20)))
             if name == PAPER_TASKS[0]:
                 results["memory_before_replans_mb"] = megabytes()

@@ -54,7 +54,7 @@ def beside_peer(name: str, peer: str, folder: Path, out: Path, answer: str, fami
         )
         print(
             f"{family}: {peer} solved {np.isfinite(seconds).sum()}/{len(seconds)}, median {median * 1e3:.4g} ms,"
-            f" 95th percentile {slow * 1e3:.4g} ms; we are {median / our_median:.1f}x and {slow / our_slow:.1f}x as fast"
+            f" 95th percentile {slow * 1e3:.4g} ms; ratios {median / our_median:.1f} and {slow / our_slow:.1f}"
         )
 
 
@@ -73,9 +73,15 @@ def main() -> None:
         beside_peer("tabletop", "PDDLSTREAM", data / "tabletop", out, "moves", lambda name: name.split("_")[0])
     if data and "symbolic" in parts:
         run(ours("symbolic", data / "pddl", out / "symbolic.json"), one_core=True)
-    for name in PARTS[3:]:
+    arguments = {
+        "tasks": [out / "tasks.json"],
+        "console": [out / "console.json"],
+        "scaling": [out / "scaling.json", "--plot", out / "scaling.svg"],
+        "chance": ["--runs", "0", "--plot", out / "coverage.svg"],
+    }
+    for name in arguments:
         if name in parts:
-            run(ours(name, out / f"{name}.json"))
+            run(ours(name, *arguments[name]))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ project in a window that is already up, under Xvfb, to its plan being shown. All
 import argparse
 import contextlib
 import json
+import math
 import subprocess
 import sys
 import time
@@ -17,6 +18,7 @@ import large
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from tasp_app import Replay, load, plan, run
+from tasp_app.session.trials import svg
 from tests.ui.hands import Operator, virtual_screen
 
 SIZES = {
@@ -24,6 +26,12 @@ SIZES = {
     "steps": (large.long_plan, (6, 20, 50)),
     "triangles": (large.big_mesh, (10_000, 100_000, 999_000)),
     "map metres": (large.big_map, (10, 25, 50)),
+}
+CURVES = {
+    "plan": ("plan(), in Python", svg.BLUE),
+    "load": ("load(), in Python", svg.MUTED),
+    "cli_plan": ("tasp plan, whole process", svg.INK),
+    "window": ("open and plan, in the window", svg.RED),
 }
 RECORDED_SPEEDS = (1.0, 0.04)
 
@@ -71,10 +79,37 @@ def recording(file: Path, speed: float) -> dict[str, float | None]:
     }
 
 
+def plot(rows) -> str:
+    """A panel for each kind of size, with both axes logarithmic."""
+    width, height, left, top, decades = 190, 220, 56, 40, range(-2, 3)
+    canvas = svg.Canvas(left + len(SIZES) * (width + 40), top + height + 56)
+
+    def y_of(seconds: float) -> float:
+        return top + height * (decades[-1] - math.log10(seconds)) / (len(decades) - 1)
+
+    for decade in decades:
+        canvas.text(left - 8, y_of(10**decade), f"{10**decade:g} s", "end", svg.MUTED)
+    for column, (kind, (_, sizes)) in enumerate(SIZES.items()):
+        start = left + column * (width + 40)
+        x_of = {size: start + 20 + (width - 40) * math.log(size / sizes[0], sizes[-1] / sizes[0]) for size in sizes}
+        for decade in decades:
+            canvas.line([(start, y_of(10**decade)), (start + width, y_of(10**decade))], svg.GRID)
+        for size, x in x_of.items():
+            canvas.text(x, top + height + 16, f"{size:,}", "middle", svg.MUTED)
+        canvas.text(start + width / 2, top + height + 38, kind, "middle")
+        label, colour = list(CURVES.values())[column]
+        canvas.text(start, 16, f"\u2014 {label}", fill=colour)
+        for key, (_, colour) in CURVES.items():
+            shown = [row for row in rows if row["kind"] == kind and row[key]]
+            canvas.line([(x_of[row["size"]], y_of(max(row[key], 0.01))) for row in shown], colour, 2)
+    return str(canvas)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
     parser.add_argument("--only", choices=[*SIZES, "recorded minutes"], action="append")
+    parser.add_argument("--plot", type=Path, help="an SVG file to write")
     args, rows = parser.parse_args(), []
 
     def note(row) -> None:
@@ -90,6 +125,8 @@ def main() -> None:
         for speed in RECORDED_SPEEDS if "recorded minutes" in (args.only or ["recorded minutes"]) else ():
             note({"kind": "recorded minutes", **recording(scratch / f"{speed}.mcap", speed)})
     args.out.write_text(json.dumps(rows, indent=1) + "\n")
+    if args.plot:
+        args.plot.write_text(plot(rows), encoding="utf-8")
 
 
 if __name__ == "__main__":

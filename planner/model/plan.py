@@ -154,12 +154,18 @@ class Learned:
     blockers: tuple[tuple[str, ...], ...]
     """The likeliest set comes first. With none, clearing would not help, and the plan must do without the action."""
 
+    @property
+    def likeliest(self) -> tuple[str, ...]:
+        return self.blockers[0] if self.blockers else ()
+
     def __str__(self) -> str:
         if not self.blockers:
             return f"{self.action} cannot be done from there"
-        first, more = self.blockers[0], len(self.blockers) - 1
+        first, more = self.likeliest, len(self.blockers) - 1
         verb = "blocks" if len(first) == 1 else "block"
-        return f"{', '.join(first)} {verb} {self.action}" + (f", or {more} other sets do" if more else "")
+        return f"{', '.join(first)} {verb} {self.action}" + (
+            f", or {more} other {'set does' if more == 1 else 'sets do'}" if more else ""
+        )
 
 
 class Status(StrEnum):

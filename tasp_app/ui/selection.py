@@ -66,8 +66,7 @@ class Selection:
         if action := self.action(view):
             return (*action.args, *self.colliding)
         if view.search and self.node is not None:
-            likeliest = (names for learned in view.search.nodes[self.node].learned for names in learned.blockers[:1])
-            return tuple(name for names in likeliest for name in names)
+            return tuple(name for learned in view.search.nodes[self.node].learned for name in learned.likeliest)
         return ()
 
     def facts(self, view: View) -> frozenset[Fact]:
