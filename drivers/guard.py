@@ -45,7 +45,7 @@ class Track:
 
 
 class Guard:
-    """Watches one job. Volume, force and time are guarded in the policy phase; tracking and grip in every phase."""
+    """Watches one job. Volume and time are guarded in the policy phase; force, tracking and grip in every phase."""
 
     def __init__(self, run: Execution) -> None:
         self.run = run
@@ -53,6 +53,13 @@ class Guard:
         self._since: dict[tuple[Cause, str], float] = {}
         skill = run.project.skills.get(self.name)
         self.corridor = skill.corridor if skill else 0.0
+        self.force_limit = (skill.policy if skill else run.policy).force_limit
+        self._loads: dict[str, Array] = {}
+        """Outside a policy, the force that each moving hand had at the start, such as its load's weight."""
+        moving = {motion.trajectory.joints for motion in run.motions}
+        for name, arm in run.robot.arms.items():
+            if not run.in_policy and arm.joints in moving and (force := run.hand(name).force) is not None:
+                self._loads[name] = np.array(force)
         self.hand_track = self.base_track = None
         if run.in_policy and run.motions and skill and run.step.arm:
             nominal = np.concatenate([motion.trajectory.positions for motion in run.motions])
@@ -76,6 +83,9 @@ class Guard:
         if self.hand_track is not None:
             self._check_force()
             self.check_place(run.measurement.q, "left")
+        for arm, load in self._loads.items():
+            if (force := run.hand(arm).force) is not None:
+                self._limit_force(arm, float(min(np.linalg.norm(force), np.linalg.norm(force - load))))
         if run.policy.kind is not PolicyKind.NATIVE:
             self._check_tracking()
             self._check_grips()
@@ -119,7 +129,7 @@ class Guard:
         return float(np.linalg.norm(measured[:3, 3] - wanted[:3, 3]))
 
     def _check_force(self) -> None:
-        run, limit = self.run, self.run.policy.force_limit
+        run = self.run
         force = run.hand(run.arm).force
         if force is not None:
             newtons = float(np.linalg.norm(force))
@@ -127,8 +137,12 @@ class Guard:
             newtons = self._stretch() * run.policy.stiffness
         else:
             return
-        if self._lasted(Cause.FORCE, run.arm, newtons > limit, SPIKE) or not newtons <= 2 * limit:
-            message = f"The force on '{run.arm}' reached {newtons:.0f} N; the limit of '{self.name}' is {limit:.0f} N."
+        self._limit_force(run.arm, newtons)
+
+    def _limit_force(self, arm: str, newtons: float) -> None:
+        limit = self.force_limit
+        if self._lasted(Cause.FORCE, arm, newtons > limit, SPIKE) or not newtons <= 2 * limit:
+            message = f"The force on '{arm}' reached {newtons:.0f} N; the limit of '{self.name}' is {limit:.0f} N."
             raise Ended(Outcome.HALTED, Cause.FORCE, message)
 
     def _check_tracking(self) -> None:

@@ -31,6 +31,8 @@ class Effort(NamedTuple):
     """Starts that were chosen before and blamed for a later failure. Samples unlike them are preferred."""
     hints: tuple[Choice, ...] = ()
     """If there are any, the only samples, the best first."""
+    park: bool = False
+    """Whether idle arms go home first."""
 
 
 class Batch(NamedTuple):
@@ -51,7 +53,7 @@ def find_endpoint(context: Context, stage: Stage, before: WorldState, effort: Ef
     job = Job(context.project, stage.work, state)
     pin = next((pin for pin in context.request.pins if pin.action == stage.work), None)
     wanted = pin.q if pin else effort.hints[0].q if effort.hints else None
-    staging = stage_arms(context, job, effort.tried, wanted, walking=stage.walk is not None)
+    staging = stage_arms(context, job, effort.tried, wanted, park=effort.park)
     if isinstance(staging, Tally):
         return Batch(None, staging, state, state.carrier(job.name(job.skill.hold.object)) if job.skill.hold else None)
     if staging:

@@ -17,7 +17,7 @@ from planner.search.context import Context
 from planner.search.job import Job, owner
 from planner.search.legs import Leg, progress
 from planner.search.stages import Endpoint
-from planner.search.staging import at_home, place_base
+from planner.search.staging import at_home, place_base, upright_loads
 
 BUDGET = 2000
 """Samples for one path, at the first level of effort."""
@@ -41,12 +41,6 @@ class NoPath(Exception):
     """Objects without which there is a path."""
     collision: Collision | None = None
     action: Action | None = None
-
-
-def upright_loads(state: WorldState, arm: str | None) -> list[tuple[str, float]]:
-    """What the arm carries that must stay upright, each with its largest tilt."""
-    tilts = ((name, state.scene[name].max_tilt) for name in (state.riders(arm) if arm else ()))
-    return [(name, tilt) for name, tilt in tilts if tilt is not None]
 
 
 def free_motion(

@@ -136,6 +136,8 @@ class Refinement:
         for effort in [Effort(hints=hints), *efforts] if hints else efforts:
             context.check()
             started = time.perf_counter()
+            if effort.tried % 2 and any(hit in before.robot.link_index for _, hit in failure.pairs):
+                effort = effort._replace(park=True)
             endpoint, tally, state, arm, missed = find_endpoint(context, stage, before, effort)
             if context.listen or endpoint is None:
                 samples = tally.samples()

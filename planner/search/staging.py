@@ -30,6 +30,12 @@ def stowed(state: WorldState) -> WorldState:
     return state
 
 
+def upright_loads(state: WorldState, arm: str | None) -> list[tuple[str, float]]:
+    """What the arm carries that must stay upright, each with its largest tilt."""
+    tilts = ((name, state.scene[name].max_tilt) for name in (state.riders(arm) if arm else ()))
+    return [(name, tilt) for name, tilt in tilts if tilt is not None]
+
+
 def place_base(state: WorldState, q: Array, source: Array) -> Array:
     """`q` with its base where `source` has it."""
     q = q.copy()
@@ -77,20 +83,20 @@ def walk_alone(context: Context, walk: Job, count: int) -> tuple[Tally, Array | 
     return tally, q[best]
 
 
-def stage_arms(context: Context, job: Job, tried: int, wanted: Array | None, *, walking: bool) -> Staging | Tally:
+def stage_arms(context: Context, job: Job, tried: int, wanted: Array | None, *, park: bool) -> Staging | Tally:
     """The moves of other arms before the job's own, or the samples of a holding arm if none of them would do.
 
-    Every other try sends idle arms home, in case they are in the way. `wanted` gives the poses of an earlier choice.
+    With `park`, idle arms go home. `wanted` gives the poses of an earlier choice.
     """
     state, robot, hold = job.state, job.state.robot, job.skill.hold
     busy = {job.arm, *(state.carrier(name) for name in job.objects)}
     moves: list[tuple[str, Array]] = []
     for name, arm in robot.arms.items():
         home, joints = at_home(state, name), robot.indices(arm.joints)
-        park = tried % 2 == 1 if wanted is None else np.allclose(wanted[joints], arm.home)
-        if name in busy or walking or not park or np.allclose(home, state.q, atol=1e-3):
+        parked = park if wanted is None else np.allclose(wanted[joints], arm.home)
+        if name in busy or not parked or np.allclose(home, state.q, atol=1e-3):
             continue
-        if context.free_space(state, arm.joints).contacts(home[None]).free[0]:
+        if context.free_space(state, arm.joints).keeping(upright_loads(state, name)).contacts(home[None]).free[0]:
             moves.append((name, home))
             state = state.at(home)
     if hold is None or (holder := state.carrier(job.name(hold.object))) is None:

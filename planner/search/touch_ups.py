@@ -15,8 +15,8 @@ from planner.search.context import Context
 from planner.search.escape import SPACING, back_out, contacts_now, eased, fingers, is_free, straight
 from planner.search.job import Job, way_out
 from planner.search.legs import Leg, supports_of
-from planner.search.motions import BUDGET, NoPath, free_motion, upright_loads
-from planner.search.staging import at_home
+from planner.search.motions import BUDGET, NoPath, free_motion
+from planner.search.staging import at_home, upright_loads
 
 WORTH_OFFERING = 0.95
 """A new head must be shorter than this share of the old."""

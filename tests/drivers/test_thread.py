@@ -343,3 +343,11 @@ def test_whatever_the_operator_does_no_motion_is_commanded_while_latched(bench, 
     results = [future.result(0) for future in futures]
     assert len(results) == sum(isinstance(report, JobResult) for report in bench.reports)
     assert not {Cause.INTERNAL, Cause.TRACKING} & {result.cause for result in results}
+
+
+def test_a_head_that_meets_something_unforeseen_is_halted_by_its_force():
+    with Bench() as bench:
+        x, y, _ = tool(bench.state)
+        result = bench.run(job(reach(bench.state, (x, y, -0.1), seconds=8)))
+        assert (result.outcome, result.cause) == (Outcome.HALTED, Cause.FORCE)
+        assert tool(bench.truth())[2] > -0.02
