@@ -33,7 +33,7 @@ CURVES = {
     "cli_plan": ("tasp plan, whole process", svg.INK),
     "window": ("open and plan, in the window", svg.RED),
 }
-RECORDED_SPEEDS = (1.0, 0.04)
+RECORDED_SPEEDS = (1.0, 0.028)
 
 
 def timed(work):

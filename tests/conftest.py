@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import threading
 import time
 from pathlib import Path
@@ -10,6 +11,9 @@ import pytest
 
 OUR_THREADS = ("tasp-session", "tasp-recorder", "tasp-progress", "driver")
 GRACE_SECONDS = 10
+
+# A shell starts background jobs with Ctrl-C ignored, and the processes that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -38,12 +38,14 @@ def opens_window(words):
 @pytest.mark.parametrize("page", [p for p in PAGES if commands(p) and p.name not in ELSEWHERE], ids=lambda p: p.name)
 def test_commands_run_as_shown(page, tmp_path):
     shutil.copy(ROOT / "resources/robots/iiwa7.urdf", tmp_path / "my-arm.urdf")
+    (tmp_path / "docs/images").mkdir(parents=True)
     (tmp_path / "benchmarks").symlink_to(ROOT / "benchmarks")
     programs = {"tasp": [sys.executable, "-m", "tasp_app"], "python": [sys.executable]}
     environment = {**os.environ, "PYTHONPATH": str(ROOT)}
     for line in commands(page):
         if NOT_RUN.search(line):
             continue
+        line = re.sub(r"(-n|--runs) \d{3,}", r"\1 2", line)  # The long batches are cut short.
         words = shlex.split(line.replace("~/tasp/bin/", ""), comments=True)
         with subprocess.Popen(
             [*programs[words[0]], *words[1:]],

@@ -16,6 +16,8 @@ SKIN = 0.0005
 """Metres behind a piece's largest face at which it has one more point, so that a flat piece has a volume."""
 SLIVER = 1e-6
 PROBES = 500
+MOST_TRIANGLES = 20_000
+"""A few dozen convex pieces cannot follow more detail than this, and cutting them costs time for each triangle."""
 ON_PLANE = 1e-6
 
 
@@ -64,11 +66,23 @@ class _Piece:
         return np.array(kept)
 
 
+def _coarse_triangles(mesh: Mesh) -> Array:
+    """Vertices that share a cell of a grid are merged, in cells that grow until few enough triangles are left."""
+    vertices, faces, cell = mesh.vertices, mesh.faces, TOLERANCE
+    while len(faces) > MOST_TRIANGLES:
+        cells = ((vertices - vertices.min(0)) / cell).astype(np.int64)
+        _, merged, counts = np.unique(cells @ (1, 1 << 21, 1 << 42), return_inverse=True, return_counts=True)
+        vertices = np.stack([np.bincount(merged, column) for column in vertices.T], -1) / counts[:, None]
+        faces = merged[faces]
+        faces, cell = faces[(faces != np.roll(faces, 1, 1)).all(1)], cell * 1.5
+    return vertices[faces] if len(faces) else mesh.vertices[mesh.faces]
+
+
 @lru_cache(maxsize=256)
 def convex_pieces(mesh: Mesh, most: int) -> tuple[Array, ...]:
     """Each piece's corners. The least convex is cut until all are within `TOLERANCE`, or there are `most`."""
     order = itertools.count()
-    whole = _Piece(mesh.vertices[mesh.faces])
+    whole = _Piece(_coarse_triangles(mesh))
     pieces = [(-whole.excess, next(order), whole)]
     while len(pieces) < most and pieces[0][0] < 0:
         piece = heapq.heappop(pieces)[2]

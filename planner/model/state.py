@@ -2,10 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+import numpy as np
 
 from planner.model.pose import IDENTITY, Array, Pose, invert
 from planner.model.robot import Robot
 from planner.model.scene import WORLD, Scene
+
+
+@lru_cache(maxsize=512)
+def _tool_pose(robot: Robot, arm: str, q: bytes) -> Pose:
+    """Many states share a configuration, and differ only in where objects are."""
+    pose = robot.tool_pose(arm, np.frombuffer(q)).copy()
+    pose.flags.writeable = False
+    return pose
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +48,7 @@ class WorldState:
 
     def _pose(self, frame: str) -> Pose:
         if frame in self.robot.arms:
-            return self.robot.tool_pose(frame, self.q)
+            return _tool_pose(self.robot, frame, np.asarray(self.q, float).tobytes())
         name, _, part = frame.partition("/")
         if part:
             return self.pose(name) @ self.scene[name].frames[part]

@@ -152,7 +152,7 @@ class _Route:
                 leg = replace(leg, start=leg.start.at(leg.start.q + turns), path=leg.path + turns)
             motions[leg.phase].append(self._timed(leg))
         after = endpoint.after.at(endpoint.after.q + turns) if turns.any() else endpoint.after
-        starts, ends = _envelopes(job, endpoint)
+        starts, ends = endpoint.envelopes or _envelopes(job, endpoint)
         return Step(
             job.action,
             before,

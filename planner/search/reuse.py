@@ -48,7 +48,10 @@ def reused(context: Context, stage: Stage, before: WorldState, step: Step) -> En
         check_legs(context, job, legs, after, tally, 0)
         if job.volume and context.workspace.overlapping(job.state, job.volume, job.expected):
             return None
-    return Endpoint(stage, before, after, arrived, staged, job, legs, step.choice) if tally.clean[0] else None
+    envelopes = step.start_envelope, step.end_envelope
+    return (
+        Endpoint(stage, before, after, arrived, staged, job, legs, step.choice, envelopes) if tally.clean[0] else None
+    )
 
 
 def _same(first: Placement, second: Placement) -> bool:

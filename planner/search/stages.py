@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from planner.model.facts import Action
-from planner.model.plan import Choice, Step
+from planner.model.plan import Choice, Envelope, Step
 from planner.model.pose import Array
 from planner.model.project import Project
 from planner.model.state import WorldState
@@ -44,6 +44,8 @@ class Endpoint:
     job: Job | None = None
     legs: list[Leg] = field(default_factory=list)
     choice: Choice | None = None
+    envelopes: tuple[Envelope | None, Envelope | None] | None = None
+    """Set where an earlier plan has them."""
     steps: tuple[Step, ...] = ()
     """Set once its motions are planned."""
 

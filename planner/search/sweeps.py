@@ -11,8 +11,19 @@ from planner.model.state import WorldState
 from planner.model.trace import Verdict
 from planner.search.context import Context
 from planner.search.job import Job
-from planner.search.legs import Leg
+from planner.search.legs import Leg, progress
 from planner.search.tally import Rows, Tally
+
+
+SPACING = 0.15
+"""In joint space, between the samples of a timed leg that are checked against a pushed door or a corridor."""
+
+
+def _samples(leg: Leg) -> Rows:
+    if leg.trajectory is None:
+        return np.arange(len(leg.path))
+    shares = np.linspace(0, 1, int(leg.trajectory.length / SPACING) + 2)
+    return np.unique(np.minimum(np.searchsorted(progress(leg.path), shares), len(leg.path) - 1))
 
 
 def _in_world(state: WorldState, name: str) -> list[Geom]:
@@ -36,7 +47,7 @@ def check_legs(context: Context, job: Job, legs: Sequence[Leg], after: WorldStat
         if leg.pushed and tally.clean[row]:
             _check_pushed(context, job, leg, tally, rows)
     if job.skill.policy.kind.black_box and not job.volume:
-        path = np.concatenate([after.q[None], *(leg.path for leg in legs if leg.phase is Phase.POLICY)])
+        path = np.concatenate([after.q[None], *(leg.path[_samples(leg)] for leg in legs if leg.phase is Phase.POLICY)])
         _check_corridor(context, job, path[min(1, len(path) - 1) :], tally, rows)
 
 
@@ -44,10 +55,11 @@ def _check_pushed(context: Context, job: Job, leg: Leg, tally: Tally, rows: Rows
     """The pushed object must clear the robot at each sample, and hit nothing new on its way."""
     if leg.pushed is None:
         return
-    workspace, (name, values) = context.workspace, leg.pushed
+    workspace, name, samples = context.workspace, leg.pushed[0], _samples(leg)
+    values, checked = leg.pushed[1][samples], leg.path[samples]
     swept: list[Geom] = []
     for value in np.unique(values):
-        state, path = leg.start.turned(name, float(value)), leg.path[None, values == value]
+        state, path = leg.start.turned(name, float(value)), checked[None, values == value]
         contacts = workspace.space(state, leg.joints, margin=0, touch=leg.touch).contacts(path)
         if not contacts.free[0]:
             tally.collide(rows, contacts, Verdict.ROBOT_HITS, state.robot.tool_pose(job.arm, path), path)

@@ -101,7 +101,7 @@ def test_a_scene_mesh_has_units_and_scale_and_stays_concave(tmp_path):
     ring.export(tmp_path / "ring.stl")
     [geom] = load(tmp_path, (CUP, "{mesh: {file: ring.stl, units: mm, scale: 2}}")).scene["cup"].geoms
     assert trimesh.Trimesh(geom.shape.vertices, geom.shape.faces).volume == pytest.approx(ring.volume * 0.002**3)
-    assert "units: mm" in load(tmp_path, (CUP, "{mesh: ring.stl}")).warnings[0].message
+    assert any("units: mm" in warning.message for warning in load(tmp_path, (CUP, "{mesh: ring.stl}")).warnings)
 
 
 def test_triangles_are_counted_each_time_that_a_mesh_is_used(tmp_path, monkeypatch):

@@ -370,3 +370,13 @@ def test_execution_follows_the_outcome_that_is_observed(desk, monkeypatch, refin
     view = desk.approve_one()
     assert view.attempts[-1].outcome is Outcome.SUCCEEDED and view.belief.known(mishap.fact).value
     assert view.offer.step.action.skill == "discard"
+
+
+def test_a_walk_that_goes_nowhere_has_failed_though_the_base_is_near_enough(desk):
+    offered(desk, "spot-erase", "open-drawer")
+    desk.approve_one()
+    desk.do(lambda: desk.set_goal("(holding eraser)"))
+    desk.do(lambda: desk.check_plan("(go-to eraser) (pick eraser drawer)"))
+    desk.inject("silent=go-to")
+    view = desk.approve_one()
+    assert view.activity is Activity.HOLDING and "the base is not where it was to stop" in view.why
