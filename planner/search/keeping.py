@@ -13,14 +13,12 @@ SHIFT = 0.03
 
 
 def still_valid(logic: Logic, request: PlanRequest) -> tuple[Step, ...]:
-    """The earlier plan's steps that still lead to the goal, less any at either end that are no longer needed."""
+    """The earlier plan's steps that still lead to the goal, less any at the start that can no longer be done."""
     steps = request.keep.steps if request.keep else ()
     for first in range(len(steps)):
         actions = [step.action for step in steps[first:]]
         if logic.first_flaw(actions, request.true, request.unknown, request.goal) is None:
-            while len(actions) > 1 and not logic.first_flaw(actions[:-1], request.true, request.unknown, request.goal):
-                actions.pop()
-            return steps[first : first + len(actions)]
+            return steps[first:]
     return ()
 
 
@@ -34,10 +32,12 @@ def still_clears(steps: Sequence[Step], state: WorldState) -> bool:
 
 
 def has_idle_step(logic: Logic, steps: Sequence[Step], request: PlanRequest) -> bool:
-    """Whether a skill is left whose effects would all hold before it starts."""
-    true = request.true
-    for step in steps:
+    """Whether a skill is left whose effects would all hold before it starts, or that comes after the goal."""
+    true, goal = request.true, request.goal or logic.problem.goal
+    for step in steps[:-1]:
         if step.arm and all(fact not in request.unknown and (fact in true) == value for fact, value in step.effects):
             return True
-        true = logic.apply(step.action, true)
+        before, true = true, logic.apply(step.action, true)
+        if not logic.reads(goal).isdisjoint(before ^ true) and logic.holds(goal, true, request.unknown):
+            return True
     return False

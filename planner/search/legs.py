@@ -42,9 +42,9 @@ class Leg:
     """Set where an earlier plan has timed it already; `path` is then its samples."""
 
     @staticmethod
-    def of(motion: Motion, phase: Phase, job: Job) -> "Leg":
+    def of(motion: Motion, start: WorldState, phase: Phase, job: Job) -> "Leg":
         track, details = motion.trajectory, (motion.grip, motion.force, motion.pushed, supports_of(job))
-        return Leg(phase, motion.start, track.joints, track.positions, job.touch, job.arm, None, *details, track)
+        return Leg(phase, start, track.joints, track.positions, job.touch, job.arm, None, *details, track)
 
     def space(self, workspace: Workspace) -> Space:
         """Where a door is pushed, the space leaves it out."""

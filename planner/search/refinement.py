@@ -123,12 +123,12 @@ class Refinement:
 
     def _sample(self, at: int, before: WorldState) -> Endpoint | Failure:
         context, stage = self.context, self.stages[at]
+        if (step := self.memory.kept.get(stage.main)) and (endpoint := reused(context, stage, before, step)):
+            return endpoint
         failure = Failure(stage, stage.main, before)
         if stage.work and (fault := Job(context.project, stage.work, before).fault()):
             failure.fault = fault
             return failure
-        if (step := self.memory.kept.get(stage.main)) and (endpoint := reused(context, stage, before, step)):
-            return endpoint
         outlook, hints = self._outlook(at), self.memory.hints.get(stage.main)
         near_misses: list[Choice] = []
         spent, batches = tuple(self.spent[at]), BATCHES * max(self.level // (1 + self.jumps[at]), 1)

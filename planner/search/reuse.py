@@ -1,6 +1,6 @@
 """Keeping a step of an earlier plan as it is, if nothing that it works on has changed and its way is still clear."""
 
-from dataclasses import replace
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -34,12 +34,16 @@ def reused(context: Context, stage: Stage, before: WorldState, step: Step) -> En
     ):
         return None
 
+    updated: dict[int, Mapping[str, Placement]] = {}
+
     def now(state: WorldState) -> WorldState:
-        return replace(state, placements={**state.placements, **changed}) if changed else state
+        """States that shared their placements still do, so that those are packed for the kernels once."""
+        placements = updated.setdefault(id(state.placements), {**state.placements, **changed})
+        return WorldState(state.robot, state.scene, state.q, placements) if changed else state
 
     approach = step.head[-1:] if job.first else ()
     legs = [
-        Leg.of(replace(motion, start=now(motion.start)), phase, job)
+        Leg.of(motion, now(motion.start), phase, job)
         for phase, motions in zip(Phase, (approach, step.policy, step.tail), strict=True)
         for motion in motions
     ]

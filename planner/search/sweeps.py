@@ -14,7 +14,6 @@ from planner.search.job import Job
 from planner.search.legs import Leg, progress
 from planner.search.tally import Rows, Tally
 
-
 SPACING = 0.15
 """In joint space, between the samples of a timed leg that are checked against a pushed door or a corridor."""
 

@@ -38,7 +38,7 @@ def drift(expected: WorldState, found: WorldState, slack: Slack) -> str:
     """The first difference past `slack`, in words, or nothing."""
     if expected.scene.keys() != found.scene.keys():
         return f"{', '.join(sorted(expected.scene.keys() ^ found.scene.keys()))} came or went"
-    return _robot_drift(expected, found, slack) or object_drift(expected, found, slack, expected.scene)
+    return robot_drift(expected, found, slack) or object_drift(expected, found, slack, expected.scene)
 
 
 def object_drift(expected: WorldState, found: WorldState, slack: Slack, names: Iterable[str]) -> str:
@@ -59,7 +59,7 @@ def _furthest(expected: WorldState, found: WorldState, name: str) -> float:
     return float(np.linalg.norm(apply(expected.pose(name), corners) - apply(found.pose(name), corners), axis=1).max())
 
 
-def _robot_drift(expected: WorldState, found: WorldState, slack: Slack) -> str:
+def robot_drift(expected: WorldState, found: WorldState, slack: Slack) -> str:
     robot = expected.robot
     joints = Joints(robot, Tolerances())
     gap = joints.gap(found.q, expected.q)

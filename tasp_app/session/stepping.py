@@ -11,7 +11,7 @@ from planner.model.spatial import Near
 from planner.symbolic import Outcome as Ending
 from tasp_app.session import events as e
 from tasp_app.session.belief import Belief, Source
-from tasp_app.session.drift import NOISE, SURPRISE, drift, object_drift
+from tasp_app.session.drift import NOISE, SURPRISE, object_drift, robot_drift
 from tasp_app.session.gate import Gate
 from tasp_app.session.planning import Planning
 from tasp_app.session.rig import setback_of
@@ -191,7 +191,7 @@ class Stepping:
             if value is None or not endings:
                 raise Setback(f"{step.action} ended, but {senses.describe([fact])}.", Outcome.FAILED)
         self._check_envelope(step, step.end_envelope, "ended wrongly", Outcome.FAILED)
-        if step.arm is None and drift(step.after, stream.belief.state, SURPRISE, ()):
+        if step.arm is None and robot_drift(step.after, stream.belief.state, SURPRISE):
             raise Setback(f"{step.action} ended, but the base is not where it was to stop.", Outcome.FAILED)
         after = endings[0].applied_to(before.true)
         stream.believe(stream.belief.told(((fact, fact in after) for fact in given), Source.PREDICTED, stream.now))
