@@ -16,7 +16,7 @@ from planner.model.state import WorldState
 class Slack(NamedTuple):
     metres: float
     radians: float
-    joints: tuple[float, float] = (0.0, 0.0)
+    joints: tuple[float, float]
     """For an arm's joints, and for the base's."""
 
 
@@ -24,8 +24,8 @@ FITTED = Slack(0.001, 0.01, (0.005, 0.005))
 """Within this of the planned state, a step is offered as it was planned."""
 NOISE = Slack(0.005, 0.05, (0.012, 0.015))
 """Within this, an approval stands. It is half of the default margin, and less than a driver allows at a start."""
-SURPRISE = Slack(0.02, 0.3)
-"""Past this, an object is not merely off where the plan foresaw it, but somewhere else."""
+SURPRISE = Slack(0.02, 0.3, (0.1, 0.1))
+"""Past this, an object or the robot is not merely off where the plan foresaw it, but somewhere else."""
 
 FINGERS = 0.3
 """The part of their travel by which empty fingers may differ."""
