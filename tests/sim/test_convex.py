@@ -1,6 +1,6 @@
 import numpy as np
 import trimesh
-from scipy.spatial import Delaunay
+from scipy.spatial import ConvexHull
 
 from drivers.sim.convex import MOST_TRIANGLES, convex_pieces
 from planner.model.shapes import Mesh
@@ -13,4 +13,6 @@ def test_a_very_fine_mesh_keeps_its_size_and_its_hole():
     corners = np.concatenate(pieces)
     np.testing.assert_allclose([corners.min(0), corners.max(0)], ring.bounds, atol=0.002)
     in_hole = np.array([[0, 0, 0], [0.07, 0, 0], [0, -0.07, 0]])
-    assert all((Delaunay(piece, qhull_options="QJ").find_simplex(in_hole) < 0).all() for piece in pieces)
+    for piece in pieces:
+        faces = ConvexHull(piece, qhull_options="QJ").equations
+        assert ((in_hole @ faces[:, :3].T + faces[:, 3]).max(1) > 0).all()
