@@ -49,6 +49,8 @@ class Planner:
         self.project = project
         self._load = load or self._refuse
         self._workspace: Workspace | None = None
+        self._shortest: tuple[object, tuple[Action, ...]] = None, ()
+        """The last symbolic question and its answer, which an edit of the scene alone does not change."""
 
     def plan(
         self,
@@ -139,14 +141,22 @@ class Planner:
             return next((found for found in visits if isinstance(found, Solution)), None)
         kept = still_valid(self._task.logic, request)
         kept = () if has_idle_step(self._task.logic, kept, request) else kept
-        root = None if still_clears(kept, request.state) else graph.root(announce=False)
-        skills = sum(not walks(self.project.skills[action.skill]) for action in root.actions) if root else len(kept)
-        if kept and sum(step.arm is not None for step in kept) <= skills:
+        if kept and (still_clears(kept, request.state) or self._no_shorter(kept, graph)):
             found = graph.visit(graph.written([step.action for step in kept]), 1)
             if isinstance(found, Solution):
                 steps = tuple(replace(new, clears=old.clears) for new, old in zip(found.steps, kept, strict=True))
                 return found._replace(steps=steps)
-        return graph.search(graph.announce(root, None, ()) if root else graph.root())
+        root = graph.root()
+        self._shortest = (request.true, request.unknown, request.goal), root.actions
+        return graph.search(root)
+
+    def _no_shorter(self, kept: Sequence[Step], graph: Graph) -> bool:
+        """Whether the kept steps use no more skills than a plan from nothing would."""
+        question = graph.context.request.true, graph.context.request.unknown, graph.context.request.goal
+        if self._shortest[0] != question:
+            self._shortest = question, graph.root(announce=False).actions
+        skills = sum(not walks(self.project.skills[action.skill]) for action in self._shortest[1])
+        return sum(step.arm is not None for step in kept) <= skills
 
     def _no_plan(self, context: Context, graph: Graph, verdict: str) -> PlanResult:
         request, dead_end = context.request, graph.dead_end
