@@ -34,7 +34,7 @@ _EXPECTED = {
 
 @dataclass(frozen=True)
 class Place:
-    """`at["scene"]["jar"]` is a place too. One that the file lacks has the line of the nearest that it has."""
+    """`at["scene"][name]` is a place too. One that the file lacks has the line of the nearest that it has."""
 
     file: Path
     report: Report

@@ -186,8 +186,8 @@ def test_a_skill_without_an_action_leaves_nothing_behind(tmp_path):
 
 
 def test_a_copy_still_finds_files_outside_the_project(tmp_path):
-    (tmp_path / "shared.urdf").write_text(URDF)
-    source = write_project(tmp_path / "first", ("robot.urdf", "../shared.urdf"))
+    (tmp_path / "common.urdf").write_text(URDF)
+    source = write_project(tmp_path / "first", ("robot.urdf", "../common.urdf"))
     assert check_file(copy_project(source, tmp_path / "deep" / "er" / "second")) == ()
 
 
