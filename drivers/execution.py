@@ -49,7 +49,7 @@ class Execution:
         self.command, self.wake = command, wake
         self.project, self.robot, self.step = driver.project, driver.project.robot, job.step
         self.motions = job.step.motions(job.phase)
-        self.duration = sum(motion.trajectory.duration for motion in self.motions)
+        self.duration = job.step.duration(job.phase)
         self.in_policy = job.phase is Phase.POLICY
         self.policy = policy_of(self.project, job.step) if self.in_policy else Policy()
         self.believed = merge(job.state, measurement)

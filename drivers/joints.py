@@ -49,5 +49,4 @@ class Joints:
     def describe(self, index: int, errors: Array, verb: str = "is") -> str:
         """Such as `Joint 'elbow' is 0.200 rad`."""
         joint = self.robot.variables[index]
-        unit = "m" if joint.kind is JointKind.PRISMATIC else "rad"
-        return f"Joint '{joint.name}' {verb} {abs(errors[index]):.3f} {unit}"
+        return f"Joint '{joint.name}' {verb} {abs(errors[index]):.3f} {joint.unit}"

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from planner.model.diagnostics import Diagnostic, InputError
+from planner.model.diagnostics import bad
 
 PLUGINS = "tasp.plugins"
 """The entry point group of policies, observers and samplers."""
@@ -23,15 +23,12 @@ def load(source: str, folder: Path, trusted: bool, group: str = PLUGINS) -> Any:
     place, colon, name = source.rpartition(":")
     file = str(folder / (place if place.endswith(".py") else "project.yaml"))
 
-    def problem(message: str, line: int = 0) -> InputError:
-        return InputError([Diagnostic(file, line, message)])
-
     if not trusted:
-        raise problem(f"'{source}' is the project's own code, which runs only once its folder is trusted")
+        raise bad(file, f"'{source}' is the project's own code, which runs only once its folder is trusted")
     points = None if colon else metadata.entry_points(group=group)
     if points is not None and source not in points.names:
         known = ", ".join(sorted(points.names)) or "none"
-        raise problem(f"'{source}' is neither file.py:name nor an entry point of {group}; those installed: {known}")
+        raise bad(file, f"'{source}' is neither file.py:name nor an entry point of {group}; those installed: {known}")
     try:
         if points is not None:
             return points[source].load()
@@ -39,10 +36,10 @@ def load(source: str, folder: Path, trusted: bool, group: str = PLUGINS) -> Any:
     except Exception as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
         line = error.lineno if isinstance(error, SyntaxError) else lines[-1] if lines else 0
-        raise problem(f"could not load '{source}': {type(error).__name__}: {error}", line or 0) from error
+        raise bad(file, f"could not load '{source}': {type(error).__name__}: {error}", line or 0) from error
     if not hasattr(module, name):
         own = (key for key, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__)
-        raise problem(f"'{place}' defines no '{name}'; it defines: {', '.join(own) or 'nothing'}")
+        raise bad(file, f"'{place}' defines no '{name}'; it defines: {', '.join(own) or 'nothing'}")
     return getattr(module, name)
 
 

@@ -43,6 +43,11 @@ def set_down(state: WorldState, name: str) -> WorldState:
     return loose.attached(name, support) if support else loose
 
 
+def within_reach(state: WorldState, arm: str) -> str | None:
+    """The movable or jointed object that shut fingers would hold."""
+    return _nearest(state, (name for name in state.placements if not state.scene[name].fixed), state.pose(arm))
+
+
 def _depth(state: WorldState, name: str) -> int:
     return 1 + _depth(state, state.placements[name].parent) if name in state.placements else 0
 
@@ -70,7 +75,7 @@ def _sighted(state: WorldState, name: str, world_tform_object: Pose | None, valu
             return state.placed(name, Placement(parent, invert(state.pose(parent)) @ world_tform_shut, value))
     if world_tform_object is None or (placement.joint is None and _unmoved(state.pose(name), world_tform_object)):
         return state
-    moved = state.placed(name, Placement(placement.parent, invert(state.pose(placement.parent)) @ world_tform_object))
+    moved = state.attached(name, placement.parent).moved(name, world_tform_object)
     if placement.parent in state.robot.arms or not state.scene[name].movable:
         return moved
     return set_down(moved, name) if separation(state.pose(name), world_tform_object)[0] > ADRIFT else moved
@@ -111,7 +116,7 @@ def _felt(state: WorldState, arm: str, hand: Hand, seen: set[str]) -> WorldState
         seen_elsewhere = held in seen and _distance(state, held, state.pose(arm)) > 3 * REACH
         return set_down(state, held) if hand.holding is False or seen_elsewhere else state
     if hand.holding:
-        name = _nearest(state, (name for name in state.placements if not state.scene[name].fixed), state.pose(arm))
+        name = within_reach(state, arm)
         if name and state.placements[name].joint is None and state.placements[name].parent not in state.robot.arms:
             return state.attached(name, arm)
     return state

@@ -33,7 +33,6 @@ class Playhead:
         self.place = self.rate = 0.0
         self._ahead: tuple[Array, Array, Array] | None = None
         self._times = trajectory.times.tolist()
-        self._speeds = Trajectory((), trajectory.times, trajectory.velocities, trajectory.velocities)
         velocities = trajectory.velocities
         speed = np.maximum(np.maximum(np.abs(velocities[1:]), np.abs(velocities[:-1])), 1e-9)
         gain = np.sign(velocities[1:] + velocities[:-1]) * np.diff(velocities, axis=0)
@@ -76,4 +75,4 @@ class Playhead:
             rates.append(rate)
         times = np.arange(len(places), dtype=float) * STEP
         self._ahead = now + times, np.array(places), np.array(rates)
-        return times, self.trajectory.at(places), self._speeds.at(places) * np.array(rates)[:, None]
+        return times, self.trajectory.at(places), self.trajectory.velocity_at(places) * np.array(rates)[:, None]

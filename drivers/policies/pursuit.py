@@ -43,8 +43,7 @@ class Pursuit:
         run, limits, now = self.run, self.run.joints, self.run.driver.now()
         if self._sent is not None:
             start, sent = self._sent
-            self.q = sent.at(now - start)
-            self.velocity = Trajectory((), sent.times, sent.velocities, sent.velocities).at(now - start)
+            self.q, self.velocity = sent.at(now - start), sent.velocity_at(now - start)
         run.resting = not self.velocity.any()
         q, velocity = self.q, self.velocity
         positions, velocities = [q], [velocity]

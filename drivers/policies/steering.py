@@ -101,9 +101,7 @@ def observe(run: Execution) -> Observation:
         base = np.append(frame_tform_base[:2, 3], rpy_of(frame_tform_base)[2])
     skill = run.project.skills[run.step.action.skill]
     if skill.moves:
-        name = skill.bind(run.step.action, skill.moves)
-        value, joint = state.placements[name].joint, state.scene[name].joint
-        travel = 1.0 if value is None or joint is None else value / joint.limit
+        travel = state.travel(skill.bind(run.step.action, skill.moves))
     return Observation(
         run.elapsed,
         frame_tform_world @ state.pose(run.arm),

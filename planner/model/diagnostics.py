@@ -27,3 +27,8 @@ class InputError(Exception):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.diagnostics))
+
+
+def bad(where: str, message: str, line: int = 0) -> InputError:
+    """One problem, in a file or in the argument that `where` names."""
+    return InputError([Diagnostic(where, line, message)])

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from planner.model.pose import invert, translation
-from planner.model.state import Placement, WorldState
+from planner.model.pose import translation
+from planner.model.state import WorldState
 
 TRIES = 50
 
@@ -27,7 +27,7 @@ def jittered(state: WorldState, metres: float, seed: int) -> WorldState:
         for _ in range(TRIES):
             moved = translation([*rng.uniform(-metres, metres, 2), 0]) @ state.pose(name)
             if (np.linalg.norm(centres - moved[:3, 3], axis=1) >= least).all():
-                state = state.placed(name, Placement(parent, invert(state.pose(parent)) @ moved))
+                state = state.moved(name, moved)
                 break
     return state
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from planner.model.facts import Fact, Literal
 
@@ -102,6 +103,19 @@ def atoms(formula: Formula, value: bool = True) -> Iterator[tuple[Atom, bool]]:
             yield from atoms(part, value)
     else:
         yield from atoms(formula.part, value != isinstance(formula, Not))
+
+
+def substituted(formula: Formula, binding: Mapping[str, str]) -> Formula:
+    """With objects in place of the free variables that the binding has."""
+    match formula:
+        case Atom():
+            return Atom(*formula.bound(binding))
+        case Not(part):
+            return Not(substituted(part, binding))
+        case And(parts) | Or(parts):
+            return type(formula)(tuple(substituted(part, binding) for part in parts))
+    free = {name: value for name, value in binding.items() if name not in {it.name for it in formula.parameters}}
+    return replace(formula, part=substituted(formula.part, free))
 
 
 @dataclass(frozen=True)
@@ -216,3 +230,8 @@ def objects_for(parameter: Parameter, domain: Domain, problem: Problem) -> tuple
     objects = all_objects(domain, problem)
     fitting = {types for types in set(objects.values()) if not domain.supertypes(types).isdisjoint(parameter.types)}
     return tuple(name for name, types in objects.items() if types in fitting)
+
+
+def groundings(parameters: Iterable[Parameter], domain: Domain, problem: Problem) -> Iterator[tuple[str, ...]]:
+    """Every well-typed choice of arguments."""
+    return itertools.product(*(objects_for(parameter, domain, problem) for parameter in parameters))

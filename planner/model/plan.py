@@ -138,6 +138,19 @@ class Step:
     def motions(self, phase: Phase | None = None) -> tuple[Motion, ...]:
         return getattr(self, phase.value) if phase else self.head + self.policy + self.tail
 
+    def duration(self, phase: Phase | None = None) -> float:
+        """Seconds at full speed."""
+        return sum(motion.trajectory.duration for motion in self.motions(phase))
+
+    def moment(self, seconds: float, phase: Phase | None = None) -> tuple[Motion, float]:
+        """The motion that runs this long after the step or phase began, and its own time then. There must be one."""
+        *earlier, last = self.motions(phase)
+        for motion in earlier:
+            if seconds <= motion.trajectory.duration:
+                return motion, seconds
+            seconds -= motion.trajectory.duration
+        return last, seconds
+
 
 @dataclass(frozen=True, eq=False)
 class Plan:

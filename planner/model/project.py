@@ -1,21 +1,20 @@
 """A project: everything that a lab's folder says."""
 
-import itertools
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from planner.model.diagnostics import Diagnostic
-from planner.model.facts import Fact
+from planner.model.facts import Fact, Literal
 from planner.model.observers import Observer
-from planner.model.pddl import Domain, Problem, objects_for
+from planner.model.pddl import Domain, Problem, groundings
 from planner.model.physics import Physics
 from planner.model.robot import Robot
 from planner.model.scene import Scene
 from planner.model.skill import Skill
-from planner.model.spatial import Spatial
+from planner.model.spatial import Near, Spatial
 from planner.model.state import WorldState
 
 
@@ -65,6 +64,16 @@ class Project:
         line = next(filter(None, lines), 0)
         return Diagnostic(str(self.folder / "project.yaml"), line, f"{'.'.join(path)}: {message}")
 
+    def facts(self, predicates: Iterable[str]) -> Iterator[Fact]:
+        """Every well-typed fact of these predicates."""
+        for name in predicates:
+            for args in groundings(self.domain.predicates[name].parameters, self.domain, self.problem):
+                yield Fact(name, args)
+
+    def checkable(self, effect: Literal) -> bool:
+        """Whether a skill has failed without this effect. The base may stay near what it has walked away from."""
+        return effect.value or not isinstance(self.spatial.get(effect.fact.predicate), Near)
+
     def spatial_facts(self, state: WorldState) -> frozenset[Fact]:
         """The spatial facts that are true in a state."""
         return frozenset(
@@ -73,10 +82,4 @@ class Project:
 
     @cached_property
     def _spatial_candidates(self) -> tuple[Fact, ...]:
-        return tuple(
-            Fact(name, args)
-            for name in self.spatial
-            for args in itertools.product(
-                *(objects_for(p, self.domain, self.problem) for p in self.domain.predicates[name].parameters)
-            )
-        )
+        return tuple(self.facts(self.spatial))

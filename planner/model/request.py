@@ -1,12 +1,18 @@
 """A question for the planner."""
 
+import math
 from dataclasses import dataclass
+from numbers import Integral
 
+from planner.model.diagnostics import bad
 from planner.model.facts import Action, Fact
 from planner.model.pddl import Formula
 from planner.model.plan import Plan
+from planner.model.planners import MOTION_PLANNERS
 from planner.model.pose import Array, Vector
 from planner.model.state import WorldState
+
+MOST_SEED = 2**31 - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,3 +57,17 @@ class PlanRequest:
     """In place of the project's."""
     coverage: float = 0.95
     """With chance outcomes, branches are refined until this much probability is covered, or the budget is spent."""
+
+
+def check_time_limit(seconds: float) -> None:
+    if not seconds > 0:
+        raise bad("time limit", f"give seconds above 0, not {seconds}")
+
+
+def check_search(seed: int, time_limit: float = math.inf, motion_planner: str | None = None) -> None:
+    """Refuse what a user gave for these fields of a request."""
+    if motion_planner not in (None, *MOTION_PLANNERS):
+        raise bad("motion planner", f"give one of {', '.join(MOTION_PLANNERS)}, not {motion_planner!r}")
+    if not (isinstance(seed, Integral) and 0 <= seed <= MOST_SEED):
+        raise bad("seed", f"give a whole number from 0 to {MOST_SEED}, not {seed}")
+    check_time_limit(time_limit)

@@ -49,6 +49,10 @@ class Joint:
     effort: float = math.inf
     mimic: Mimic | None = None
 
+    @property
+    def unit(self) -> str:
+        return "m" if self.kind is JointKind.PRISMATIC else "rad"
+
     def parent_tform_child(self, value: ArrayLike) -> Pose:
         if self.kind is JointKind.FIXED:
             return self.parent_tform_joint

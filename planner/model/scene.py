@@ -37,6 +37,10 @@ class ObjectJoint:
     friction: float = 0.0
     """Newtons or newton-metres needed to move it; the simulator alone reads this."""
 
+    @property
+    def unit(self) -> str:
+        return "m" if self.kind is Travel.SLIDE else "rad"
+
     def motion(self, value: ArrayLike) -> Pose:
         """`shut_tform_object`."""
         along = np.multiply.outer(value, self.axis)

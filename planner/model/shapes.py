@@ -64,8 +64,12 @@ class Geom:
     @cached_property
     def corners(self) -> Array:
         """The eight corners of a box around the shape, in the body's frame."""
-        low, high = bounds(self.shape)
-        return apply(self.body_tform_geom, (low + high) / 2 + CORNERS * (high - low) / 2)
+        return apply(self.body_tform_geom, box_corners(*bounds(self.shape)))
+
+
+def box_corners(low: Array, high: Array) -> Array:
+    """In the order of `CORNERS`."""
+    return np.where(CORNERS > 0, high, low)
 
 
 def bounds(shape: Shape) -> tuple[Array, Array]:

@@ -126,8 +126,8 @@ class Hold:
     regions: tuple[Region, ...]
 
 
-def _tolerance(metres: float, radians: float) -> Array:
-    return np.outer([metres] * 3 + [radians] * 3, [-1.0, 1.0])
+END_BOUNDS: Array = np.outer([0.03] * 3 + [0.3] * 3, [-1.0, 1.0])
+"""Of an end envelope, where a skill gives none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,7 +148,7 @@ class Skill:
     tool: Term | None = None
     """A held object, or a frame on one, which the path steers in place of the hand."""
     path: tuple[Waypoint, ...] = (Waypoint(),)
-    end: Array = field(default_factory=lambda: _tolerance(0.03, 0.3))
+    end: Array = field(default_factory=END_BOUNDS.copy)
     """The end envelope: bounds, as a region's, around where the path leaves the hand."""
     approach: float = 0.0
     """The head ends with a straight move of this length along the hand's z axis."""

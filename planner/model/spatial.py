@@ -64,10 +64,7 @@ class Travelled:
     at_most: float = np.inf
 
     def holds(self, state: WorldState, args: tuple[str, ...]) -> bool:
-        joint, value = state.scene[args[0]].joint, state.placements[args[0]].joint
-        if joint is None:
-            return False
-        return self.at_least <= (1.0 if value is None else value / joint.limit) <= self.at_most
+        return state.scene[args[0]].joint is not None and self.at_least <= state.travel(args[0]) <= self.at_most
 
 
 @dataclass(frozen=True)

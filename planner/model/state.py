@@ -62,6 +62,11 @@ class WorldState:
             return placement.parent_tform_object
         return self.pose(placement.parent) @ placement.parent_tform_object
 
+    def travel(self, name: str) -> float:
+        """How far an object is along its joint, from 0 to 1. One that has come off counts as 1."""
+        value, joint = self.placements[name].joint, self.scene[name].joint
+        return 1.0 if value is None or joint is None else value / joint.limit
+
     def held_by(self, arm: str) -> str | None:
         return next((name for name, placement in self.placements.items() if placement.parent == arm), None)
 
@@ -82,6 +87,12 @@ class WorldState:
     def placed(self, name: str, placement: Placement) -> "WorldState":
         return WorldState(self.robot, self.scene, self.q, {**self.placements, name: placement})
 
+    def moved(self, name: str, world_tform_shut: Pose) -> "WorldState":
+        """The object is put here, and keeps its parent and its joint's value."""
+        placement = self.placements[name]
+        parent_tform_object = invert(self.pose(placement.parent)) @ world_tform_shut
+        return self.placed(name, replace(placement, parent_tform_object=parent_tform_object))
+
     def attached(self, name: str, parent: str) -> "WorldState":
         """The object stays where it is, and from now on moves rigidly with `parent`."""
         return self.placed(name, Placement(parent, invert(self.pose(parent)) @ self.pose(name)))
@@ -89,3 +100,17 @@ class WorldState:
     def turned(self, name: str, value: float) -> "WorldState":
         """With the object's joint at this value."""
         return self.placed(name, replace(self.placements[name], joint=value))
+
+    def with_fingers(self, arm: str, thickness: float) -> "WorldState":
+        """With the arm's gripper, if it has one, around something this thick; open, for anything wider than it."""
+        if (gripper := self.robot.arms[arm].gripper) is None:
+            return self
+        q = self.q.copy()
+        q[self.robot.variable_index[gripper.joint]] = gripper.around(thickness)
+        return self.at(q)
+
+    def among(self, other: "WorldState") -> "WorldState":
+        """In another state's scene. An object that this state cannot place there is where the other has it."""
+        parents = {WORLD, *other.scene, *other.robot.arms}
+        kept = {name: it for name, it in self.placements.items() if name in other.scene and it.parent in parents}
+        return WorldState(other.robot, other.scene, self.q, {**other.placements, **kept})

@@ -34,6 +34,10 @@ class Verdict(IntEnum):
     def label(self) -> str:
         return self.name.lower().replace("_", " ")
 
+    def cause(self, obstacle: str | None) -> str:
+        """Such as "hit shelf" or "out of reach"."""
+        return f"hit {obstacle}" if obstacle and self > Verdict.SPARE else self.label
+
 
 @dataclass(frozen=True, eq=False)
 class Samples:
@@ -50,11 +54,11 @@ class Samples:
     """The scene's objects, then the robot's links."""
 
     def causes(self) -> Counter[str]:
-        """How many were rejected for each cause, such as "hit shelf" or "out of reach"."""
+        """How many were rejected for each cause."""
         rejected = self.verdicts > Verdict.SPARE
         verdicts, obstacles = self.verdicts[rejected].tolist(), self.bodies[rejected, 1].tolist()
         return Counter(
-            f"hit {self.names[obstacle]}" if obstacle >= 0 else Verdict(verdict).label
+            Verdict(verdict).cause(self.names[obstacle] if obstacle >= 0 else None)
             for verdict, obstacle in zip(verdicts, obstacles, strict=True)
         )
 

@@ -32,7 +32,13 @@ class Trajectory:
 
     def at(self, time: ArrayLike) -> Array:
         """The configuration at a time or times; before the start and after the end, it rests."""
+        return self._between(self.positions, time)
+
+    def velocity_at(self, time: ArrayLike) -> Array:
+        return self._between(self.velocities, time)
+
+    def _between(self, rows: Array, time: ArrayLike) -> Array:
         place = np.asarray(np.interp(np.asarray(time, float), self.times, np.arange(len(self.times))))
         before = place.astype(int)
         after = np.minimum(before + 1, len(self.times) - 1)
-        return self.positions[before] + (place - before)[..., None] * (self.positions[after] - self.positions[before])
+        return rows[before] + (place - before)[..., None] * (rows[after] - rows[before])

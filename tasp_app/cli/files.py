@@ -4,6 +4,7 @@ import dataclasses
 from pathlib import Path
 
 from planner.model.diagnostics import InputError
+from planner.model.words import counted
 from tasp_app.cli.output import BAD_INPUT, DONE, Result, progress, say
 
 
@@ -33,7 +34,7 @@ def check(path: str, trusting: bool) -> Result:
     warnings = sum(diagnostic.warning for diagnostic in found)
     errors = len(found) - warnings
     data = {"errors": errors, "warnings": warnings, "diagnostics": list(map(dataclasses.asdict, found))}
-    verdict = f"{path}: {errors} error{'s' * (errors != 1)}, {warnings} warning{'s' * (warnings != 1)}"
+    verdict = f"{path}: {counted(errors, 'error')}, {counted(warnings, 'warning')}"
     return Result(BAD_INPUT if errors else DONE, data, [verdict])
 
 

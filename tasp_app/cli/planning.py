@@ -1,6 +1,7 @@
 """`tasp plan`, and the start that `tasp run` shares with it."""
 
 from planner.model.project import Project
+from planner.model.request import check_search
 from tasp_app.cli.output import DONE, NOT_DONE, Result, progress, say
 from tasp_app.session import direct, kernels
 from tasp_app.session.belief import Belief
@@ -29,7 +30,7 @@ def searching(tree: SearchTree) -> str:
 
 
 def plan(project: Project, belief: Belief, seed: int, time_limit: float, motion_planner: str | None) -> Result:
-    direct.check_search(seed, time_limit, motion_planner)
+    check_search(seed, time_limit, motion_planner)
     with progress(lambda: "Preparing the planner"):
         kernels.warm_up(lambda: say(kernels.COMPILING), chance=project.domain.has_chance)
     tree = SearchTree()
@@ -40,7 +41,6 @@ def plan(project: Project, belief: Belief, seed: int, time_limit: float, motion_
     lines = [f"Learned: {learned}" for learned in result.learned]
     for number, step in enumerate(result.plan.steps if result.plan else (), 1):
         confirm = f"  to confirm: {', '.join(map(str, step.to_confirm))}" if step.to_confirm else ""
-        seconds = sum(motion.trajectory.duration for motion in step.motions())
-        lines.append(f"{number:3}  {step.action}  {seconds:.1f} s{confirm}")
+        lines.append(f"{number:3}  {step.action}  {step.duration():.1f} s{confirm}")
     lines.append(f"{result.explanation} Planning took {result.seconds:.2f} s.")
     return Result(NOT_DONE if result.plan is None else DONE, plan_json(result), lines)

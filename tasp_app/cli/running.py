@@ -7,6 +7,7 @@ import signal
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from planner.model.diagnostics import bad
 from planner.model.project import Project
 from tasp_app.cli import terminal
 from tasp_app.cli.output import DONE, NOT_DONE, Result, progress, say
@@ -14,7 +15,6 @@ from tasp_app.cli.planning import searching
 from tasp_app.session import events as e
 from tasp_app.session import headless
 from tasp_app.session.belief import Belief
-from tasp_app.session.direct import bad
 from tasp_app.session.export import attempts_json
 from tasp_app.session.values import Activity
 from tasp_app.session.view import Part, View

@@ -3,7 +3,8 @@
 import time
 
 from planner.formats.pddl import read_domain, read_problem
-from planner.model.diagnostics import Diagnostic, InputError
+from planner.model.request import check_time_limit
+from planner.model.words import counted
 from planner.symbolic import Status, ground
 from tasp_app.cli.output import DONE, NOT_DONE, Result, progress, say
 
@@ -12,8 +13,7 @@ BUDGET = 20_000_000
 
 
 def solve(domain_file: str, problem_file: str, time_limit: float) -> Result:
-    if not time_limit > 0:
-        raise InputError([Diagnostic("time limit", 0, f"give seconds above 0, not {time_limit}")])
+    check_time_limit(time_limit)
     doing = "Reading and grounding"
     with progress(lambda: doing):
         domain = read_domain(domain_file)
@@ -23,7 +23,7 @@ def solve(domain_file: str, problem_file: str, time_limit: float) -> Result:
         result = task.search(problem.init, budget=BUDGET, cancelled=lambda: time.monotonic() > deadline)
         if result.status is Status.SOLVED:
             count = len(result.actions)
-            status, why = "solved", f"Found a plan of {count} step{'s' * (count != 1)}, of cost {result.cost:g}."
+            status, why = "solved", f"Found a plan of {counted(count, 'step')}, of cost {result.cost:g}."
             if not count:
                 status, why = "already_true", "The goal already holds."
         elif result.status is Status.IMPOSSIBLE:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from planner.model.words import counted
 from tasp_app.cli import options as o
 from tasp_app.cli.output import DONE, NOT_DONE, Result, conclude, progress, say
 
@@ -34,8 +35,8 @@ def record(
     """Record demonstrations while the robot is guided by hand or from its pendant. Commands no motion."""
 
     def work() -> Result:
+        from planner.model.diagnostics import bad
         from tasp_app.cli import planning, running
-        from tasp_app.session.direct import bad
         from tasp_app.session.headless import at_rest, not_ready
         from tasp_app.session.session import Session
         from tasp_app.session.view import View
@@ -59,7 +60,7 @@ def record(
                 _demonstrate(session, seconds)
             session.demonstrate(False)
             lengths = [shown.seconds for shown in session.demonstrations()]
-        line = f"Recorded {len(lengths)} demonstration{'s' * (len(lengths) != 1)} to {file}"
+        line = f"Recorded {counted(len(lengths), 'demonstration')} to {file}"
         return Result(DONE if lengths else NOT_DONE, {"recording": str(file), "seconds": lengths}, [line])
 
     conclude(work, as_json)

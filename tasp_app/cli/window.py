@@ -1,22 +1,19 @@
 """`tasp [PROJECT]` and `tasp replay FILE`."""
 
 import os
-import sys
 
-from planner.model.diagnostics import Diagnostic, InputError
+from planner.model.diagnostics import InputError, bad
 from tasp_app import ui
 from tasp_app.cli.output import Result
 
 
 def _has_display() -> bool:
     """Without one, Qt would abort the process."""
-    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
+    return any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
 
 
 def _no_display(instead: str) -> InputError:
-    return InputError(
-        [Diagnostic("tasp", 0, f"there is no display to open a window on; in a terminal, use: {instead}")]
-    )
+    return bad("tasp", f"there is no display to open a window on; in a terminal, use: {instead}")
 
 
 def console(project: str | None) -> Result:

@@ -12,11 +12,10 @@ from planner.formats.pddl import parse_plan
 from planner.model.facts import Action, Fact
 from planner.model.manual import BackOut, Manual
 from planner.model.plan import PlanResult, Status, Step
-from planner.model.request import Ban, Pin, PlanRequest
+from planner.model.request import Ban, Pin, PlanRequest, check_search
 from tasp_app.session import events as e
 from tasp_app.session import machine
 from tasp_app.session.desk import Desk
-from tasp_app.session.direct import check_search
 from tasp_app.session.edits import Draft
 from tasp_app.session.planning import Planning
 from tasp_app.session.rig import Rig

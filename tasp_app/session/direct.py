@@ -1,39 +1,23 @@
 """Loading and planning in the caller's own process, with no driver and no thread."""
 
 import functools
-import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from numbers import Integral
 from pathlib import Path
 
 from drivers import loading
 from planner.formats.pddl import parse_fact, parse_goal
-from planner.model.diagnostics import Diagnostic, InputError
+from planner.model.diagnostics import bad
 from planner.model.facts import Fact
 from planner.model.jitter import jittered
 from planner.model.plan import PlanResult
-from planner.model.planners import MOTION_PLANNERS
 from planner.model.project import Project
+from planner.model.request import check_search
 from planner.model.trace import SearchEvent
 from tasp_app.session import trust as trusting
 from tasp_app.session.belief import Belief, Source
 
 MOST_JITTER = 10.0
-MOST_SEED = 2**31 - 1
-
-
-def bad(what: str, message: str) -> InputError:
-    return InputError([Diagnostic(what, 0, message)])
-
-
-def check_search(seed: int, time_limit: float = math.inf, motion_planner: str | None = None) -> None:
-    if motion_planner not in (None, *MOTION_PLANNERS):
-        raise bad("motion planner", f"give one of {', '.join(MOTION_PLANNERS)}, not {motion_planner!r}")
-    if not (isinstance(seed, Integral) and 0 <= seed <= MOST_SEED):
-        raise bad("seed", f"give a whole number from 0 to {MOST_SEED}, not {seed}")
-    if not 0 < time_limit <= math.inf:
-        raise bad("time limit", f"give seconds above 0, not {time_limit}")
 
 
 def load(project: str | Path, *, trust: bool = False) -> Project:

@@ -1,6 +1,5 @@
 """Whether the world is still as a motion was planned for, and whether a motion is still as it was previewed."""
 
-import itertools
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from drivers.interface import Tolerances
 from drivers.joints import Joints
 from planner.model.plan import Motion
 from planner.model.pose import Array, apply, separation
+from planner.model.shapes import box_corners
 from planner.model.state import WorldState
 
 
@@ -55,7 +55,7 @@ def object_drift(expected: WorldState, found: WorldState, slack: Slack, names: I
 
 def _furthest(expected: WorldState, found: WorldState, name: str) -> float:
     """Metres that a corner of the object's box has moved. A small turn takes a door's edge a long way."""
-    corners = np.array(list(itertools.product(*expected.scene[name].bounds.T)))
+    corners = box_corners(*expected.scene[name].bounds)
     return float(np.linalg.norm(apply(expected.pose(name), corners) - apply(found.pose(name), corners), axis=1).max())
 
 

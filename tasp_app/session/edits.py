@@ -54,8 +54,7 @@ class Draft(NamedTuple):
 
     def with_pose(self, name: str, world_tform_object: Pose, now: float) -> "Draft":
         state, placement = self.belief.state, self._placement(name)
-        parent_tform_object = invert(state.pose(placement.parent)) @ _rigid(world_tform_object)
-        state = state.placed(name, replace(placement, parent_tform_object=parent_tform_object))
+        state = state.moved(name, _rigid(world_tform_object))
         loose = state.scene[name].movable and placement.joint is None and placement.parent not in state.robot.arms
         return self._moved(set_down(state, name) if loose else state, now, name)
 
@@ -100,10 +99,8 @@ class Draft(NamedTuple):
             thickness, state = grasps[0].thickness if grasps else 0.0, state.attached(name, arm)
             if grasps and separation(state.pose(arm), state.pose(name))[0] > IN_HAND:
                 state = state.placed(name, Placement(arm, invert(grasps[0].region.at(np.full(6, 0.5)))))
-        if (gripper := robot.arms[arm].gripper) and old != name:
-            q = state.q.copy()
-            q[robot.variable_index[gripper.joint]] = gripper.around(thickness)
-            state = state.at(q)
+        if old != name:
+            state = state.with_fingers(arm, thickness)
         return self._moved(state, now, arm, *filter(None, (old, name)))
 
     def with_object(self, thing: SceneObject, world_tform_object: Pose, types: tuple[str, ...], now: float) -> "Draft":
@@ -122,9 +119,7 @@ class Draft(NamedTuple):
         state = WorldState(robot, scene, state.q, {**state.placements, name: placement})
         state = set_down(state, name) if thing.movable and not thing.joint else state
         objects = {**project.problem.objects, **({name: tuple(types)} if types else {})}
-        project = replace(
-            project, state=_in_scene(project.state, state), problem=replace(project.problem, objects=objects)
-        )
+        project = replace(project, state=project.state.among(state), problem=replace(project.problem, objects=objects))
         facts = {fact: Known(True, Source.OPERATOR, now) for fact in project.spatial_facts(state) if name in fact.args}
         return Draft(project, replace(self.belief, state=state, facts={**self.belief.facts, **facts}))
 
@@ -141,7 +136,7 @@ class Draft(NamedTuple):
         init = frozenset(fact for fact in project.problem.init if name not in fact.args)
         project = replace(
             project,
-            state=_in_scene(project.state, state),
+            state=project.state.among(state),
             problem=replace(
                 project.problem, objects=_without(project.problem.objects, name), init=init, goal=belief.goal
             ),
@@ -173,12 +168,6 @@ class Draft(NamedTuple):
 
     def _moved(self, state: WorldState, now: float, *names: str) -> "Draft":
         return self._replace(belief=self.belief.moved(self.project, state, names, now))
-
-
-def _in_scene(start: WorldState, now: WorldState) -> WorldState:
-    """The project's starting state, with the objects that there are now."""
-    fits = {name: it for name, it in start.placements.items() if name in now.scene and it.parent in {WORLD, *now.scene}}
-    return WorldState(start.robot, now.scene, start.q, {**now.placements, **fits})
 
 
 def _without(mapping: Mapping[str, V], name: str) -> dict[str, V]:

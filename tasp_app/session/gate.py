@@ -193,11 +193,8 @@ class Gate:
         facts: tuple[Literal, ...] = ()
         if index is not None and phases[0] is not Phase.TAIL:
             facts = stream.logic.relies_on(step.action, belief.true, stream.logic.reads(step.action) - belief.unknown)
-        seconds = sum(
-            motion.trajectory.duration / (speed if phase is not Phase.POLICY or needs(project, step).slowable else 1)
-            for phase in phases
-            for motion in step.motions(phase)
-        )
+        slowable = needs(project, step).slowable
+        seconds = sum(step.duration(it) / (speed if slowable or it is not Phase.POLICY else 1) for it in phases)
         black_box = with_policy and policy_of(project, step).kind.black_box
         connection = link.id if link else 0
         return Offer(next(self._ids), index, step, phases, speed, connection, facts, then, cautions, black_box, seconds)

@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from drivers.sim.faults import Shift, parse_fault
+from planner.model.diagnostics import bad
 from planner.model.facts import Action
 from planner.model.plan import Phase
 from planner.model.project import Project
+from planner.model.request import check_search
 from planner.symbolic import Logic
 from tasp_app.session import events as e
 from tasp_app.session.belief import Belief
-from tasp_app.session.direct import bad, check_search
 from tasp_app.session.rig import NO_DRIVER, SIMULATOR
 from tasp_app.session.session import Session
 from tasp_app.session.trust import untrusted_code

@@ -4,9 +4,10 @@ import bisect
 from collections.abc import Iterator
 from pathlib import Path
 
+from planner.model.diagnostics import bad
 from tasp_app.session import events as e
 from tasp_app.session.recording.codec import Decoder
-from tasp_app.session.recording.reader import Entry, read, refusal
+from tasp_app.session.recording.reader import Entry, read
 from tasp_app.session.values import Attempt
 from tasp_app.session.view import Part, View
 
@@ -70,7 +71,8 @@ class Replay:
             try:
                 view.apply(event)
             except MALFORMED as error:
-                raise refusal(self.file, f"event {entry.number} does not follow from those before: {error!r}") from None
+                message = f"event {entry.number} does not follow from those before: {error!r}"
+                raise bad(str(self.file), message) from None
             if isinstance(event.body, e.Commanded):
                 self.marks.append((event.time, f"{event.body.action} {event.body.phase}"))
         self.attempts = earlier + view.attempts
@@ -81,4 +83,4 @@ class Replay:
                 entry.number, entry.time, self._decoder.decode(entry.text)
             )
         except MALFORMED as error:
-            raise refusal(self.file, f"event {entry.number} is malformed: {error!r}") from None
+            raise bad(str(self.file), f"event {entry.number} is malformed: {error!r}") from None

@@ -138,12 +138,11 @@ class Senses:
         """Whether the operator could tell how far an object is along its joint."""
         stream, joint = self._stream, self._stream.belief.state.scene[name].joint
         assert joint is not None
-        unit = "m" if joint.kind == "slide" else "rad"
-        text = f"How far open is {name}, from 0 to {joint.limit:g} {unit}?"
+        text = f"How far open is {name}, from 0 to {joint.limit:g} {joint.unit}?"
         if (value := await self._question(Question(next(self._ids), text, travel_of=name))) is None:
             return False
         belief = stream.belief.moved(stream.project, stream.belief.state.turned(name, float(value)), [name], stream.now)
-        stream.believe(belief, f"The operator says that {name} is at {value:g} {unit}")
+        stream.believe(belief, f"The operator says that {name} is at {value:g} {joint.unit}")
         return True
 
     def answer(self, number: int, value: bool | float | None) -> None:

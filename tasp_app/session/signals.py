@@ -37,8 +37,9 @@ class Gauges:
         arm = job.step.arm if job else None
         forces = [hand.force for name, hand in measurement.hands.items() if arm in (None, name)]
         force = max((float(np.linalg.norm(force)) for force in forces if force is not None), default=None)
-        if job is None or (motion := _motion_at(job, report.fraction)) is None:
+        if job is None or not job.step.motions(job.phase):
             return Signals(force=force, age=measurement.age, status=self.status)
+        motion, _ = job.step.moment(report.fraction * job.step.duration(job.phase), job.phase)
         return Signals(
             tracking=_tracking(project, measurement, segment) if segment else None,
             force=force,
@@ -56,12 +57,6 @@ class Gauges:
         space = self._workspace.space(state, motion.trajectory.joints, margin=0.0, touch=motion.touch)
         clearance = float(space.clearance(state.q[None])[0])
         return clearance if np.isfinite(clearance) else None
-
-
-def _motion_at(job: jobs.Job, fraction: float) -> Motion | None:
-    motions = job.step.motions(job.phase)
-    ends = np.cumsum([motion.trajectory.duration for motion in motions])
-    return motions[int(np.searchsorted(ends, min(fraction, 1.0) * ends[-1]))] if motions else None
 
 
 def _tracking(project: Project, measurement: Measurement, segment: Segment) -> float:

@@ -7,7 +7,6 @@ from typing import Any
 from drivers import jobs
 from planner.model.facts import Fact, Literal
 from planner.model.plan import Envelope, Phase, Step
-from planner.model.spatial import Near
 from planner.symbolic import Outcome as Ending
 from tasp_app.session import events as e
 from tasp_app.session.belief import Belief, Source
@@ -95,7 +94,10 @@ class Stepping:
         self.unplaced = None
         why = f"The operator says that {step.action} is done"
         stream.believe(
-            stream.belief.told([it for it in step.effects if self._checkable(it)], Source.OPERATOR, stream.now), why
+            stream.belief.told(
+                [it for it in step.effects if self._stream.project.checkable(it)], Source.OPERATOR, stream.now
+            ),
+            why,
         )
         self.end(Outcome.BY_HAND)
 
@@ -172,16 +174,12 @@ class Stepping:
         )
         return sorted({fact for ending in endings for fact, _ in ending.effects})
 
-    def _checkable(self, effect: Literal) -> bool:
-        """The base may stay near what it has walked away from."""
-        return effect.value or not isinstance(self._stream.project.spatial.get(effect.fact.predicate), Near)
-
     async def _check_effects(self, step: Step, before: Belief) -> Ending:
         """The outcome that was observed. Where nothing senses an effect, the operator is asked."""
         stream, senses = self._stream, self._senses
         endings = self._endings(step, before)
         await senses.look(self._touched(step, before))
-        facts = sorted({it.fact for ending in endings for it in ending.effects if self._checkable(it)})
+        facts = sorted({it.fact for ending in endings for it in ending.effects if self._stream.project.checkable(it)})
         given = [fact for fact in facts if fact.predicate in stream.project.given]
         for fact in sorted(set(facts) - set(given), key=lambda it: (stream.belief.known(it).value is None, it)):
             if (value := stream.belief.known(fact).value) is None:
@@ -216,7 +214,9 @@ class Stepping:
 
         def observed(effects: Sequence[Literal]) -> int:
             """How well these effects match: not at all if one is known not to hold."""
-            wrong = any(self._checkable(it) and belief.known(it.fact).value != it.value for it in effects)
+            wrong = any(
+                self._stream.project.checkable(it) and belief.known(it.fact).value != it.value for it in effects
+            )
             return -1 if wrong else len(set(effects) & set(ending.effects))
 
         branch = max(step.branches, key=lambda it: observed(it.effects), default=None)

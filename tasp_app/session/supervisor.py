@@ -301,5 +301,5 @@ class Supervisor:
                 raise Setback(f"{step.action} needs what this driver lacks: {', '.join(lacking)}.")
 
     async def _sense_all(self) -> None:
-        logic = self._stream.logic
-        await self.senses.look(fact for name in self._stream.project.observers for fact in logic.facts(name))
+        project = self._stream.project
+        await self.senses.look(project.facts(project.observers))

@@ -6,7 +6,7 @@ from pathlib import Path
 import platformdirs
 
 from planner.formats.project import find_project, is_bundled, load_project
-from planner.model.diagnostics import Diagnostic, InputError
+from planner.model.diagnostics import bad
 from planner.model.observers import FromFunction
 from planner.model.project import Project
 from planner.model.skill import PolicyKind, Sampled
@@ -27,7 +27,7 @@ def trust(folder: Path) -> None:
         marker.parent.mkdir(parents=True, exist_ok=True)
         marker.write_bytes(bytes(folder.resolve()))
     except OSError as error:
-        raise InputError([Diagnostic(str(marker), 0, f"trust cannot be stored here: {error.strerror}")]) from None
+        raise bad(str(marker), f"trust cannot be stored here: {error.strerror}") from None
 
 
 def load(project: str | Path, *, trusting: bool = False) -> Project:

@@ -17,11 +17,6 @@ LEGEND = {"chosen": "#18a558", "spare": "#7cc7a0", "hits something": "#c98a5e", 
 """Rejected samples are normal, so their colours are quiet."""
 
 
-def reason(verdict: int, obstacle: str | None) -> str:
-    """As `Samples.causes` words it."""
-    return f"hit {obstacle}" if obstacle and verdict > Verdict.SPARE else Verdict(verdict).label
-
-
 class Cloud:
     def __init__(self) -> None:
         self.attempts: list[Attempted] = []
@@ -45,7 +40,7 @@ class Cloud:
         names = (None, *new[0].samples.names)
         obstacles = np.concatenate([attempt.samples.bodies[:, 1] for attempt in new]) + 1
         kinds, inverse = np.unique(added["verdict"] * len(names) + obstacles, return_inverse=True)
-        texts = [reason(kind // len(names), names[kind % len(names)]) for kind in kinds.tolist()]
+        texts = [Verdict(kind // len(names)).cause(names[kind % len(names)]) for kind in kinds.tolist()]
         added["reason"] = np.array([self.reasons.setdefault(text, len(self.reasons)) for text in texts], int)[inverse]
         self.attempts += new
         self._samples = np.concatenate([self._samples, added])[-MOST_KEPT:]

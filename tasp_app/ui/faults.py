@@ -1,12 +1,13 @@
 """The menu that gives the simulator each kind of fault."""
 
+import itertools
 from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
 from tasp_app.session.session import Session
 from tasp_app.ui.console import Console
-from tasp_app.ui.panels.facts import MOST_ROWS, ground
+from tasp_app.ui.panels.facts import MOST_ROWS
 from tasp_app.ui.widgets import entry, literal_text, words
 
 
@@ -35,6 +36,6 @@ def fill_faults(menu: QMenu, console: Console) -> None:
     menu.addSeparator()
     loose = [name for name, thing in project.scene.items() if thing.movable and thing.joint is None]
     offer(menu, "Shift an object by 5 cm", {name: f"move={name}@0.05" for name in loose})
-    facts = [fact for fact, _ in zip(ground(project, list(project.observers)), range(MOST_ROWS), strict=False)]
+    facts = list(itertools.islice(project.facts(project.observers), MOST_ROWS))
     for value in ("true", "false"):
         offer(menu, f"Make a fact {value}, unknown to the belief", {words(fact): f"{value}={fact}" for fact in facts})

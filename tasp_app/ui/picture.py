@@ -4,7 +4,7 @@ from dataclasses import replace
 from enum import StrEnum
 from functools import lru_cache
 
-from planner.model.plan import Motion, Step
+from planner.model.plan import Step
 from planner.model.project import Project
 from planner.model.state import WorldState
 from planner.model.trace import Verdict
@@ -52,14 +52,6 @@ def _step_marks(step: Step, project: Project, layers: frozenset[Layer], _: theme
             marks.solids(step.volume, wash) if step.volume else marks.swept(step.policy, step.arm, skill.corridor, wash)
         ]
     return marks.joined(found)
-
-
-def state_along(motions: tuple[Motion, ...], seconds: float) -> WorldState:
-    for motion in motions[:-1]:
-        if seconds <= motion.trajectory.duration:
-            return motion.state_at(seconds)
-        seconds -= motion.trajectory.duration
-    return motions[-1].state_at(seconds)
 
 
 def compose(console: Console, step: Step | None, ghost: WorldState | None, layers: frozenset[Layer]) -> Picture | None:

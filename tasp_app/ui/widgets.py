@@ -50,10 +50,6 @@ def words(thing: Action | Fact | Literal) -> str:
     return " ".join((thing[0], *thing.args))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def duration(seconds: float) -> str:
     if seconds < 1:
         return f"{seconds * 1000:.0f} ms"

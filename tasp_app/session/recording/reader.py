@@ -12,7 +12,7 @@ from mcap.stream_reader import StreamReader
 from mcap.writer import MCAP0_MAGIC
 from zstandard import ZstdError
 
-from planner.model.diagnostics import Diagnostic, InputError
+from planner.model.diagnostics import bad
 from tasp_app.session.recording import codec
 
 CUT_SHORT = (McapError, ZstdError, struct.error, ValueError, KeyError, OverflowError, MemoryError)
@@ -34,19 +34,15 @@ class Contents:
     complete: bool = False
 
 
-def refusal(file: Path, message: str) -> InputError:
-    return InputError([Diagnostic(str(file), 0, message)])
-
-
 def read(file: Path) -> Contents:
     try:
         with file.open("rb") as stream:
             if not MCAP0_MAGIC.startswith(stream.read(len(MCAP0_MAGIC))):
-                raise refusal(file, "this is not a recording; recordings are MCAP files")
+                raise bad(str(file), "this is not a recording; recordings are MCAP files")
             stream.seek(0)
             return _read(file, stream)
     except OSError as error:
-        raise refusal(file, f"cannot be read: {error.strerror}") from None
+        raise bad(str(file), f"cannot be read: {error.strerror}") from None
 
 
 def _read(file: Path, stream: io.BufferedReader) -> Contents:
@@ -68,7 +64,7 @@ def _read(file: Path, stream: io.BufferedReader) -> Contents:
         pass
     if topics or contents.complete:
         if not contents.about:
-            raise refusal(file, "this MCAP file was not recorded by TASP Console")
+            raise bad(str(file), "this MCAP file was not recorded by TASP Console")
         if (version := contents.about.get("version")) != str(codec.VERSION):
-            raise refusal(file, f"this recording has format version {version}; only {codec.VERSION} can be read")
+            raise bad(str(file), f"this recording has format version {version}; only {codec.VERSION} can be read")
     return contents

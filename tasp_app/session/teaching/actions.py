@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from planner.formats.pddl import parse_goal
+from planner.model.diagnostics import bad
 from planner.model.facts import Fact, Literal
 from planner.model.pddl import And, Atom, Not, Parameter, atoms, objects_for
 from planner.model.project import Project
 from planner.model.skill import Skill
 from planner.model.spatial import Near, On, Travelled
 from planner.search.job import owner
-from tasp_app.session.direct import bad
 from tasp_app.session.teaching.rehearsal import Rehearsal
 from tasp_app.session.teaching.track import Track
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from planner.model.diagnostics import bad
 from planner.model.plan import Phase
 from planner.model.state import WorldState
 from tasp_app.session import events as e
-from tasp_app.session.direct import bad
 from tasp_app.session.replay import Replay
 from tasp_app.session.values import Outcome
 

@@ -9,12 +9,11 @@ from planner.model.pose import Array, Pose, apply, invert, rpy_of, translation
 from planner.model.region import Region
 from planner.model.scene import Travel
 from planner.model.shapes import Box, Geom
-from planner.model.skill import Grasping, Skill
+from planner.model.skill import END_BOUNDS
 from tasp_app.session.teaching.rehearsal import Rehearsal
 from tasp_app.session.teaching.thinning import features
 from tasp_app.session.teaching.track import Track
 
-END = Skill("", (), "", Grasping()).end
 STANCE = np.outer([0.04, 0.04, 0.06], [-1.0, 1.0])
 """Added to the stances that were shown."""
 SPACING = 0.02
@@ -64,7 +63,7 @@ def end_bounds(typical: Track, tracks: Sequence[Track]) -> Array:
     ends = np.array([track.poses[-1] for track in tracks]) @ typical.tool_tform_hand
     off = invert(typical.poses[-1] @ typical.tool_tform_hand) @ ends
     offsets = np.concatenate([off[:, :3, 3], rpy_of(off)], -1)
-    return (END + np.column_stack([offsets.min(0), offsets.max(0)])).round(3)
+    return (END_BOUNDS + np.column_stack([offsets.min(0), offsets.max(0)])).round(3)
 
 
 def stance_bounds(typical: Track, tracks: Sequence[Track]) -> Array | None:

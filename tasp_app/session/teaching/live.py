@@ -3,14 +3,13 @@
 from dataclasses import replace
 
 from planner.formats.pddl import parse_plan
-from planner.model.facts import Action, Literal
+from planner.model.diagnostics import bad
+from planner.model.facts import Action
 from planner.model.pddl import Formula, conjunction
 from planner.model.project import Project
-from planner.model.spatial import Near
 from planner.symbolic import Logic
 from tasp_app.session import events as e
 from tasp_app.session.belief import Belief
-from tasp_app.session.direct import bad
 from tasp_app.session.planning import Planning
 from tasp_app.session.rig import Rig
 from tasp_app.session.setbacks import Refused
@@ -21,13 +20,9 @@ from tasp_app.session.values import Activity
 
 
 def aim_of(action: Action, project: Project, logic: Logic, belief: Belief) -> Formula:
-    """The goal of trying an action: its likeliest effects. The base may stay near what it walks away from."""
+    """The goal of trying an action: its likeliest effects."""
     effects = logic.outcomes(action, belief.true)[0].effects
-    aims = [
-        Literal(fact, value)
-        for fact, value in effects
-        if value or not ((fact, True) in effects or isinstance(project.spatial.get(fact.predicate), Near))
-    ]
+    aims = [it for it in effects if project.checkable(it) and (it.value or (it.fact, True) not in effects)]
     if not aims:
         raise bad(action.skill, f"{action} has no effect, so nothing would show whether it worked")
     return conjunction(aims)

@@ -10,6 +10,7 @@ import numpy as np
 from planner.formats.project.describe import Describer
 from planner.formats.report import choices, quoted
 from planner.formats.save import add_skill
+from planner.model.diagnostics import bad
 from planner.model.facts import Action
 from planner.model.pose import invert, translation
 from planner.model.project import Project
@@ -20,7 +21,6 @@ from planner.model.skill import Hold, Policy, PolicyKind, Skill, Waypoint, Withi
 from planner.model.state import WorldState
 from planner.motion import Workspace
 from planner.search.job import Job, owner
-from tasp_app.session.direct import bad
 from tasp_app.session.teaching import actions, envelopes
 from tasp_app.session.teaching.demonstration import Demonstration, read_demonstrations
 from tasp_app.session.teaching.rehearsal import Rehearsal, rehearse

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from planner.model.diagnostics import bad
 from planner.model.pose import Pose, apply, interpolate, invert, separation, translation
 from planner.model.project import Project
 from planner.model.scene import WORLD
@@ -13,7 +14,6 @@ from planner.model.spatial import On
 from planner.model.state import Placement, WorldState
 from planner.motion import Workspace
 from planner.search.job import way_out
-from tasp_app.session.direct import bad
 from tasp_app.session.teaching.track import Track
 
 TOUCHING = 0.004
@@ -131,10 +131,7 @@ class _Stage:
     def _set_fingers(self, around: str | None) -> None:
         """Open, or for a load half shut: the planner never checks a load against its hand."""
         if gripper := self.state.robot.arms[self.arm].gripper:
-            q = self.state.q.copy()
-            value = (gripper.open + gripper.closed) / 2 if around else gripper.open
-            q[self.state.robot.variable_index[gripper.joint]] = value
-            self.state = self.state.at(q)
+            self.state = self.state.with_fingers(self.arm, gripper.width / 2 if around else gripper.width)
 
     def _release(self, name: str, hand: Pose, onto: str | None) -> str | None:
         state, was, joint = self.state, self.track.state.placements[name], self.state.scene[name].joint

@@ -8,19 +8,18 @@ from pathlib import Path
 
 import numpy as np
 
-from drivers.distance import distance_to
 from drivers.interface import Measurement
-from drivers.merge import REACH, merge
+from drivers.merge import merge, within_reach
 from planner.formats.paths import path_rows
 from planner.formats.project.skills import WaypointSection
 from planner.formats.report import Report, choices, quoted
+from planner.model.diagnostics import bad
 from planner.model.pose import IDENTITY, Array, Pose, invert, rpy_of, separation
 from planner.model.project import Project
 from planner.model.scene import WORLD
 from planner.model.skill import Waypoint
 from planner.model.state import WorldState
 from planner.search.job import owner
-from tasp_app.session.direct import bad
 from tasp_app.session.teaching.demonstration import Demonstration
 
 FINGERS = 0.05
@@ -152,12 +151,9 @@ def check_frame(frame: str, project: Project) -> None:
 
 def _adopted(state: WorldState, project: Project, label: str) -> WorldState:
     """Among the project's objects as they are now, which may have changed since the recording."""
-    robot, scene = project.robot, project.scene
-    if list(state.robot.variable_index) != list(robot.variable_index):
+    if list(state.robot.variable_index) != list(project.robot.variable_index):
         raise bad(label, f"was shown on a robot with other joints than this project's: {state.robot.name}")
-    parents = {WORLD, *scene, *robot.arms}
-    kept = {name: it for name, it in state.placements.items() if name in scene and it.parent in parents}
-    return WorldState(robot, scene, state.q, {**project.state.placements, **kept})
+    return state.among(project.state)
 
 
 def _limit(state: WorldState, name: str) -> float:
@@ -197,7 +193,7 @@ def _grips(
     takes, releases = dict[int, str](), dict[int, str]()
     for index, closes in moves:
         if closes and held is None:
-            if held := _in_hand(states[index], arm):
+            if held := states[index].held_by(arm) or within_reach(states[index], arm):
                 takes[index] = held
             else:
                 notes.append(
@@ -206,14 +202,6 @@ def _grips(
         elif held and not closes:
             releases[index + (index in takes)], held = held, None
     return takes, releases
-
-
-def _in_hand(state: WorldState, arm: str) -> str | None:
-    def distance(name: str) -> float:
-        return distance_to(state.scene[name].geoms, (invert(state.pose(name)) @ state.pose(arm))[:3, 3])
-
-    nearest = min((name for name, thing in state.scene.items() if not thing.fixed), key=distance, default=None)
-    return state.held_by(arm) or (nearest if nearest and distance(nearest) <= REACH else None)
 
 
 def _travel(

@@ -2,22 +2,23 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from drivers import loading
 from planner.formats.pddl import parse_plan
 from planner.formats.report import choices, quoted
+from planner.model.diagnostics import bad
 from planner.model.facts import Action
-from planner.model.pddl import And, Atom, Formula, Not, Or, objects_for
+from planner.model.pddl import Formula, groundings, substituted
 from planner.model.plan import Step
 from planner.model.project import Project
+from planner.model.request import check_search
 from planner.model.trace import Samples
 from planner.search import Planner
 from planner.symbolic import Logic
 from tasp_app.session.belief import Belief, Source
-from tasp_app.session.direct import bad, check_search
 from tasp_app.session.events import Event
 from tasp_app.session.headless import Operator, at_rest, check_run, not_ready
 from tasp_app.session.rig import SIMULATOR
@@ -87,7 +88,7 @@ def sample_starts(
     project: Project, action: Action | str, belief: Belief | None = None, *, count: int = 256, seed: int = 0
 ) -> tuple[Action, Samples]:
     """Samples of an action's start envelope, each with its verdict, in the state that `try_skill` would start from."""
-    check_search(seed, 1)
+    check_search(seed)
     if not 0 < count <= MOST_STARTS:
         raise bad("count", f"give a number from 1 to {MOST_STARTS:,}, not {count}")
     action, belief, _ = _set_up(project, action, belief, seed, 30.0)
@@ -133,24 +134,12 @@ def _set_up(
     if action not in (step.action for step in steps):
         steps = steps_to(aim)
     if action not in (step.action for step in steps):
-        steps = steps_to(_grounded(*logic.condition(action)))
+        steps = steps_to(substituted(*logic.condition(action)))
         worked = max((index + 1 for index, step in enumerate(steps) if step.arm), default=0)
         assume(steps[:worked])
         steps = steps_to(aim, (*(step.action for step in steps[worked:]), action)) or steps[worked:]
     assume(list(itertools.takewhile(lambda step: step.action != action, steps)))
     return action, now, tuple(assumed)
-
-
-def _grounded(formula: Formula, binding: Mapping[str, str]) -> Formula:
-    match formula:
-        case Atom():
-            return Atom(*formula.bound(binding))
-        case Not(part):
-            return Not(_grounded(part, binding))
-        case And(parts) | Or(parts):
-            return type(formula)(tuple(_grounded(part, binding) for part in parts))
-    free = {name: value for name, value in binding.items() if name not in {it.name for it in formula.parameters}}
-    return replace(formula, part=_grounded(formula.part, free))
 
 
 def _action(text: str, project: Project, logic: Logic, belief: Belief) -> tuple[Action, bool]:
@@ -163,7 +152,7 @@ def _action(text: str, project: Project, logic: Logic, belief: Belief) -> tuple[
         return found[0], True
     if name not in domain.actions:
         raise bad("action", f"there is no skill {quoted(name)}; {choices(name, domain.actions, 'skills')}")
-    fitting = itertools.product(*(objects_for(it, domain, problem) for it in domain.actions[name].parameters))
+    fitting = groundings(domain.actions[name].parameters, domain, problem)
     candidates = [Action(name, args) for args in itertools.islice(fitting, MOST_CHOICES)]
     if not candidates:
         raise bad("action", f"the problem has no objects of the types that {quoted(name)} takes")

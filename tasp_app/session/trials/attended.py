@@ -5,12 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, Protocol
 
+from planner.model.diagnostics import bad
 from planner.model.project import Project
-from planner.symbolic import Logic
 from tasp_app.session import events as e
 from tasp_app.session import headless
 from tasp_app.session.belief import Belief
-from tasp_app.session.direct import bad
 from tasp_app.session.trials.store import Store
 from tasp_app.session.trials.summary import Summary
 from tasp_app.session.trials.tally import Tally
@@ -30,7 +29,7 @@ class TrialOperator(headless.Operator, Protocol):
 
 def checklist(project: Project, belief: Belief) -> tuple[str, ...]:
     """What must be put back, for the world to be as the belief has it."""
-    state, logic, lines = belief.state, Logic(project.domain, project.problem), []
+    state, lines = belief.state, []
     for name, placement in state.placements.items():
         if placement.joint is not None:
             lines.append(f"{name} is " + (f"{placement.joint:.3g} along its joint" if placement.joint else "shut"))
@@ -42,7 +41,7 @@ def checklist(project: Project, belief: Belief) -> tuple[str, ...]:
             on = f"on {placement.parent}, " * (placement.parent in state.scene)
             lines.append(f"{name} is {on}at x {x:.3f}, y {y:.3f}, z {z:.3f} m, turned {turn}°")
     for predicate in project.observers:
-        facts = logic.facts(predicate)
+        facts = list(project.facts([predicate]))
         lines += [f"{fact} is true" for fact in facts if belief.known(fact).value]
         false = [f"{fact} is false" for fact in facts if belief.known(fact).value is False]
         lines += false if len(false) <= MOST_FALSE_FACTS else [f"No other '{predicate}' fact is true"]

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from planner.formats.project import is_bundled
-from planner.model.diagnostics import InputError
+from planner.model.diagnostics import InputError, bad
 from planner.model.facts import Fact
 from planner.model.project import Project
+from planner.model.request import check_search
 from tasp_app.session import headless
-from tasp_app.session.direct import bad, check_search
 from tasp_app.session.events import Event
 from tasp_app.session.rig import SIMULATOR
 from tasp_app.session.trials.attended import TrialOperator, attend
@@ -111,8 +111,8 @@ def trials(
 def check_count(count: int, seed: int) -> None:
     if not 1 <= count <= MOST_TRIALS:
         raise bad("trials", f"give a number from 1 to {MOST_TRIALS}, not {count}")
-    check_search(seed, 1)
-    check_search(seed + count - 1, 1)
+    check_search(seed)
+    check_search(seed + count - 1)
 
 
 def _texts(given: Facts) -> tuple[str, ...]:

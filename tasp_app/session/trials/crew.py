@@ -10,8 +10,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 from drivers.loading import module_command
-from planner.model.diagnostics import InputError
-from tasp_app.session.direct import bad
+from planner.model.diagnostics import InputError, bad
 from tasp_app.session.trials.values import Setup, Trial
 
 CONNECT_SECONDS = 10

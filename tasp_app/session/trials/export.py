@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from planner.model.diagnostics import bad
 from planner.model.plan import Phase
-from tasp_app.session.direct import bad
 from tasp_app.session.trials import svg
 from tasp_app.session.trials.summary import CONFIDENCE, TIMES, Rate, Summary
 from tasp_app.session.trials.values import Trial

@@ -15,8 +15,7 @@ import platformdirs
 from pydantic import TypeAdapter
 
 from planner.formats.report import digest
-from planner.model.diagnostics import InputError
-from tasp_app.session.direct import bad
+from planner.model.diagnostics import InputError, bad
 from tasp_app.session.trials.summary import Summary
 from tasp_app.session.trials.values import Setup, Trial, changed_files
 

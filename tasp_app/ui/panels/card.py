@@ -6,27 +6,15 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from planner.model.plan import Phase, PlanResult, Status, Step
-from planner.model.scene import Travel
 from planner.model.skill import PolicyKind
+from planner.model.words import counted
 from tasp_app.session.session import Session
 from tasp_app.session.values import Activity, Offer, Question, StepStatus
 from tasp_app.session.view import Part
 from tasp_app.ui.console import Console
 from tasp_app.ui.panel import Panel
 from tasp_app.ui.selection import Selection
-from tasp_app.ui.widgets import (
-    Deliberate,
-    Label,
-    Number,
-    button,
-    counted,
-    duration,
-    heading,
-    row,
-    scrolled,
-    stack,
-    words,
-)
+from tasp_app.ui.widgets import Deliberate, Label, Number, button, duration, heading, row, scrolled, stack, words
 
 _NO_PLAN = {
     Status.IMPOSSIBLE: "The goal is impossible",
@@ -221,7 +209,7 @@ class Card(Panel):
         joint = self.view.project.scene[question.travel_of].joint if self.view.project and question.travel_of else None
         if joint:
             self.travel.setMaximum(joint.limit)
-            self.travel.setSuffix(" m" if joint.kind is Travel.SLIDE else " rad")
+            self.travel.setSuffix(f" {joint.unit}")
         return [self.travel] * bool(joint)
 
     def _offer(self, offer: Offer) -> list[QWidget]:
@@ -246,8 +234,7 @@ class Card(Panel):
         skill = self.view.project.skills.get(step.action.skill) if self.view.project else None
         kind = skill.policy.kind if skill else PolicyKind.MOTION
         for phase, (name, label) in self._phases.items():
-            seconds = sum(motion.trajectory.duration for motion in step.motions(phase)) / speed
-            text = f"checked trajectory, {duration(seconds)}"
+            text = f"checked trajectory, {duration(step.duration(phase) / speed)}"
             if phase is Phase.POLICY and kind is not PolicyKind.MOTION:
                 text = f"{kind}{', black box' * kind.black_box}: nominal motion only"
             listed = phase in phases and bool(step.motions(phase))

@@ -1,14 +1,12 @@
 """The belief's facts, each with its value, source and age, and a switch to correct it."""
 
 import itertools
-from collections.abc import Iterator
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidgetItem
 
 from planner.model.facts import Fact
-from planner.model.pddl import objects_for
 from planner.model.project import Project
 from tasp_app.session.belief import ABSENT, Belief, Source
 from tasp_app.session.session import Session
@@ -134,7 +132,7 @@ class FactsPanel(Panel):
         """The selected step's come first, then what is observed, what follows from geometry, and what is given."""
         terms = self.search.text().lower().replace("(", " ").replace(")", " ").split()
         predicates = [*project.observers, *project.spatial, *project.given] if terms else list(project.observers)
-        facts = {*belief.facts, *lit, *itertools.islice(ground(project, predicates), MOST_SEARCHED)}
+        facts = {*belief.facts, *lit, *itertools.islice(project.facts(predicates), MOST_SEARCHED)}
         if self.console.previewed is not None:
             facts |= self.view.steps[self.console.previewed].true_before
         matching = (f for f in facts if f.predicate not in project.domain.derived and all(t in words(f) for t in terms))
@@ -172,10 +170,3 @@ class FactsPanel(Panel):
 
 def _ago(seconds: float) -> str:
     return "just now" if seconds < 1 else f"{seconds:.0f} s ago" if seconds < 120 else f"{seconds / 60:.0f} min ago"
-
-
-def ground(project: Project, predicates: list[str]) -> Iterator[Fact]:
-    for name in predicates:
-        parameters = project.domain.predicates[name].parameters
-        for args in itertools.product(*(objects_for(each, project.domain, project.problem) for each in parameters)):
-            yield Fact(name, args)

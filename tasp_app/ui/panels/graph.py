@@ -5,11 +5,11 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from planner.model.trace import NodeOutcome
+from planner.model.words import counted
 from tasp_app.session.tree import TreeNode
 from tasp_app.ui import theme
 from tasp_app.ui.console import Console
 from tasp_app.ui.selection import Selection
-from tasp_app.ui.widgets import counted
 
 PITCH, LANE, MOST_LANES = 40, 14, 6
 _TONES = {None: "accent", NodeOutcome.SOLVED: "good"}

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from planner.model.manual import BackOut, CloseGripper, Home, Jog, Manual, Nudge, OpenGripper
-from planner.model.robot import JointKind
 from tasp_app.session.session import Session
 from tasp_app.session.values import Mode
 from tasp_app.session.view import Part
@@ -64,7 +63,7 @@ class ManualPanel(Panel):
         for each in (self.open, self.shut):
             each.setEnabled(arm is not None and arm.gripper is not None)
         if (index := robot.variable_index.get(self.joint.currentText())) is not None:
-            unit = " m" if robot.variables[index].kind is JointKind.PRISMATIC else " rad"
+            unit = f" {robot.variables[index].unit}"
             for number in (self.position, self.jog_by):
                 if number.suffix() != unit:
                     number.setSuffix(unit)

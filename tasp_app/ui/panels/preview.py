@@ -11,7 +11,6 @@ from planner.model.state import WorldState
 from tasp_app.session.values import StepStatus
 from tasp_app.ui import theme
 from tasp_app.ui.console import Console
-from tasp_app.ui.picture import state_along
 from tasp_app.ui.selection import Selection
 from tasp_app.ui.widgets import Label, Scrubber, row, tool
 
@@ -58,7 +57,10 @@ class PreviewBar(QWidget):
 
     @property
     def ghost(self) -> WorldState | None:
-        return state_along(self._motions, self._seconds) if self._motions and not self.console.moving else None
+        if not (self.step and self._motions) or self.console.moving:
+            return None
+        motion, seconds = self.step.moment(self._seconds)
+        return motion.state_at(seconds)
 
     def follow(self) -> None:
         """Takes up the step that is selected, or else the one that is offered or next."""
@@ -89,7 +91,7 @@ class PreviewBar(QWidget):
     def _take(self, step: Step | None) -> None:
         """A new step is played once, and the ghost then rests where the policy ends."""
         self.step, self._motions = step, step.motions() if step else ()
-        lengths = [sum(m.trajectory.duration for m in step.motions(phase)) if step else 0.0 for phase in Phase]
+        lengths = [step.duration(phase) if step else 0.0 for phase in Phase]
         self._total, self._rest = sum(lengths), lengths[0] + lengths[1]
         self.scrubber.spans = tuple(
             (phase, sum(lengths[:i]) / self._total, sum(lengths[: i + 1]) / self._total)

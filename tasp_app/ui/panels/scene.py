@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from planner.model.grasps import default_grasps
 from planner.model.pose import pose, rpy_of
-from planner.model.scene import WORLD, SceneObject, Travel
+from planner.model.scene import WORLD, SceneObject
 from planner.model.shapes import Box, Cylinder, Geom, Shape, Sphere
 from planner.model.state import WorldState
 from tasp_app.session.session import Session
@@ -108,7 +108,7 @@ class ScenePanel(Panel):
         )
         if thing.joint and placement.joint is not None:
             self.travel.show_value(placement.joint, thing.joint.limit)
-            self.travel.setSuffix(" m" if thing.joint.kind is Travel.SLIDE else " rad")
+            self.travel.setSuffix(f" {thing.joint.unit}")
         self.holder.setVisible(thing.movable and placement.joint is None)
         held = f"Held by {placement.parent}" if placement.parent in state.robot.arms else NOBODY
         self.holder.offer([NOBODY, *(f"Held by {arm}" for arm in state.robot.arms)], held)
@@ -165,9 +165,9 @@ class ScenePanel(Panel):
 
 
 def _whereabouts(state: WorldState, name: str) -> str:
-    placement, joint = state.placements[name], state.scene[name].joint
-    if joint and placement.joint is not None:
-        return f"{max(placement.joint, 0) / joint.limit:.0%} open"
+    placement = state.placements[name]
+    if placement.joint is not None:
+        return f"{max(state.travel(name), 0):.0%} open"
     if placement.parent in state.robot.arms:
         return f"held by {placement.parent}"
     return "" if placement.parent == WORLD else f"on {placement.parent}"

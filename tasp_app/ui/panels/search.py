@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QSplitter
 
 from planner.model.request import Ban, Pin
+from planner.model.words import counted
 from tasp_app.session.session import Session
 from tasp_app.session.values import SearchBreaks
 from tasp_app.session.view import Part
@@ -17,7 +18,6 @@ from tasp_app.ui.panels.tree import SearchRows
 from tasp_app.ui.widgets import (
     Line,
     Number,
-    counted,
     duration,
     entry,
     literal_text,

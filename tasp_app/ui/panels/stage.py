@@ -9,10 +9,10 @@ from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu, QStackedWidget, QVBoxLayout
 
 from planner.model.facts import Action
-from planner.model.pose import Pose, invert
+from planner.model.pose import Pose
 from planner.model.request import Ban, Pin
-from planner.model.state import Placement
 from planner.model.trace import Attempted, Verdict, Work
+from planner.model.words import counted
 from tasp_app.session.events import BeliefChanged, Logged
 from tasp_app.session.session import Session
 from tasp_app.session.view import Part
@@ -26,7 +26,7 @@ from tasp_app.ui.selection import NOTHING, Selection
 from tasp_app.ui.view3d import marks
 from tasp_app.ui.view3d.bodies import Hit, Look
 from tasp_app.ui.view3d.viewport import Picture, Viewport
-from tasp_app.ui.widgets import Choice, Label, Line, button, counted, menu_button, row, stack, switch, tool, words
+from tasp_app.ui.widgets import Choice, Label, Line, button, menu_button, row, stack, switch, tool, words
 
 FOLLOW, EVERY_STEP, EVERY_REASON = "Step in view", "All steps", "Any verdict"
 GATHER_SECONDS = 0.25
@@ -110,8 +110,7 @@ class Stage(Panel):
             self._dragged = None
         if self._dragged:
             name, pose = self._dragged
-            parent = shown.state.placements[name].parent
-            state = shown.state.placed(name, Placement(parent, invert(shown.state.pose(parent)) @ pose))
+            state = shown.state.moved(name, pose)
             handle = marks.handle(pose, state.scene[name].bounds, theme.rgba("accent"))
             shown = replace(shown, state=state, marks=handle, ghost=None)
         self._filter()

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QTreeWidgetItem
 from planner.model.trace import Attempted, Verdict
 from tasp_app.session.tree import SearchTree, TreeNode
 from tasp_app.ui import theme
-from tasp_app.ui.cloud import reason
 from tasp_app.ui.console import Console
 from tasp_app.ui.panels.graph import edge_text, node_text
 from tasp_app.ui.selection import Selection
@@ -136,7 +135,7 @@ class SearchRows(Rows):
         samples = self._tree.attempts[where[2]].samples
         for i, (verdict, pair) in enumerate(zip(samples.verdicts.tolist(), samples.bodies.tolist(), strict=True)):
             names = [samples.names[body] for body in pair if body >= 0]
-            why = " hit ".join(names) if len(names) == 2 else reason(verdict, "".join(names)) * bool(names)
+            why = " hit ".join(names) if len(names) == 2 else Verdict(verdict).cause("".join(names)) * bool(names)
             item.addChild(self._item([f"sample {i + 1}: {Verdict(verdict).label}", "", "", "", why], [*where, i]))
 
     @staticmethod

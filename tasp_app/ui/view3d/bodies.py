@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planner.model.pose import Array, Pose, apply, invert, translation
-from planner.model.shapes import CORNERS, Colour, Geom, Mesh, Sphere
+from planner.model.shapes import Colour, Geom, Mesh, Sphere, box_corners
 from planner.model.state import WorldState
 from tasp_app.ui.view3d.tessellate import Triangles, tessellate
 
@@ -39,13 +39,12 @@ class Part:
 
     @cached_property
     def corners(self) -> Array:
-        return np.where(CORNERS > 0, self.mesh.points.max(0), self.mesh.points.min(0))
+        return box_corners(self.mesh.points.min(0), self.mesh.points.max(0))
 
 
 @dataclass(frozen=True)
 class Hit:
     body: str
-    is_object: bool
     distance: float
 
 
@@ -159,7 +158,7 @@ class Bodies:
             part, body_tform_world = self.parts[i], invert(poses[i])
             distance = _ray_distance(part.mesh, apply(body_tform_world, [eye])[0], body_tform_world[:3, :3] @ direction)
             if distance < (best.distance if best else np.inf) and eye[2] + distance * direction[2] <= cuts[i]:
-                best = Hit(part.body, part.link is None, distance)
+                best = Hit(part.body, distance)
         return best
 
     def _box_distances(self, poses: Pose, origin: Array, direction: Array) -> Array:

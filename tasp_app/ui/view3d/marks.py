@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from planner.model.plan import Envelope, Motion
 from planner.model.pose import Array, Pose, apply
-from planner.model.shapes import CORNERS, Colour, Geom
+from planner.model.shapes import Colour, Geom, box_corners
 from planner.model.state import WorldState
 from tasp_app.ui.view3d.tessellate import tessellate
 
@@ -76,7 +76,7 @@ def envelope(bounds: Envelope, state: WorldState, colour: Colour) -> Marks:
         middle = region.at(np.full(6, 0.5))
         reach = region.at(fractions)[:, :3, 3]
         local = (reach - region.frame_tform_origin[:3, 3]) @ region.frame_tform_origin[:3, :3]
-        corners = np.where(CORNERS > 0, local.max(0) + 0.008, local.min(0) - 0.008)
+        corners = box_corners(local.min(0) - 0.008, local.max(0) + 0.008)
         marks.append(box(apply(world_tform_frame @ region.frame_tform_origin, corners), colour, 0.16))
         marks.append(axes(world_tform_frame @ middle, 0.04))
     return joined(marks)
@@ -135,7 +135,7 @@ def ground_disc(bounds: Array) -> tuple[Array, float]:
 
 def handle(world_tform_object: Pose, bounds: Array, colour: Colour) -> Marks:
     """A ring with four arrows around an object's foot, which says that it can be dragged."""
-    corners = apply(world_tform_object, np.where(CORNERS > 0, bounds[1], bounds[0]))
+    corners = apply(world_tform_object, box_corners(*bounds))
     centre = np.array([*corners.mean(0)[:2], corners[:, 2].min() + 0.002])
     radius = np.linalg.norm(np.ptp(corners, axis=0)[:2]) / 2 + 0.012
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from PySide6.QtGui import QImage, QOffscreenSurface, QOpenGLContext
 
 from planner.model.pose import Array, Pose
-from planner.model.shapes import CORNERS, Colour
+from planner.model.shapes import Colour, box_corners
 from tasp_app.ui.view3d import marks, shaders
 from tasp_app.ui.view3d.bodies import Bodies
 from tasp_app.ui.view3d.camera import Camera
@@ -264,7 +264,7 @@ def thinned(points: Vertices) -> Vertices:
 def _sun(bodies: Bodies) -> tuple[Array, float]:
     """A view from the sun that takes in the scene, and how many metres across it is."""
     low, high = bodies.bounds + np.array([[-0.4], [0.4]])
-    seen = np.where(CORNERS > 0, high, np.minimum(low, (np.inf, np.inf, bodies.floor - 0.1))) @ SUN
+    seen = box_corners(np.minimum(low, (np.inf, np.inf, bodies.floor - 0.1)), high) @ SUN
     half = np.ptp(seen, axis=0) / 2 * (1, 1, -2)
     out = np.eye(4)
     out[:3, :3], out[:3, 3] = SUN.T / half[:, None], -(seen.min(0) + seen.max(0)) / 2 / half
