@@ -1,12 +1,16 @@
 """Changes YAML text as little as will make it read as new data, so that comments and layout survive."""
 
+import itertools
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from planner.formats.document import MERGE, Bare, Node, parse_yaml
 from planner.formats.report import Report, refusal
+from planner.formats.splicing import Splicer
 
+_LINE_BREAK = re.compile(r"[\r\n]")
 _SAFE = re.compile(r"[-+.]?\w[\w./+-]*")
 _WORD = re.compile(r"(?!(null|true|false)$)[^\W\d][\w./-]*", re.IGNORECASE)
 
@@ -23,11 +27,7 @@ def edited(text: str, root: Node, wanted: dict[str, Any], file: str) -> str:
     wanted = _as_read(wanted)
     editor = _Editor(text)
     editor.change(root, wanted, None, 0)
-    result, position = [], 0
-    for start, end, new in sorted(editor.edits, key=lambda edit: edit[:2]):
-        result += [text[position:start], new]
-        position = end
-    changed = "".join([*result, text[position:]])
+    changed = editor.result()
     if parse_yaml(changed, file, Report()).data != wanted:
         raise refusal(file, 0, "is laid out in a way that cannot be changed safely; nothing was saved")
     return changed
@@ -66,11 +66,18 @@ def _block(key: str, data: Any, depth: int) -> list[str]:
     return [f"{_flow(key)}:", *(f"  {line}" for line in lines)]
 
 
-class _Editor:
+def _words(node: Node) -> Iterator[Node]:
+    """The keys and single values that are written in a node, in order."""
+    if node.target or not isinstance(node.data, dict | list):
+        yield node
+        return
+    for part in itertools.chain(*node.entries) if node.entries else node.children.values():
+        yield from _words(part)
+
+
+class _Editor(Splicer):
     def __init__(self, text: str) -> None:
-        self.text = text
-        self.newline = "\r\n" if "\r\n" in text else "\n"
-        self.edits: list[tuple[int, int, str]] = []
+        super().__init__(text)
         self._kept: dict[Node, Any] = {}
         """What each node that survives, and so its anchor, will read as."""
 
@@ -81,36 +88,59 @@ class _Editor:
         elif self._in_place(node, wanted, depth):
             self._kept[node] = wanted
             return
+        start, end, new = node.start, self._end(node, key), _flow(wanted)
         if key and (node.start == node.end or (node.children and not node.flow and not node.target)):
-            self.edits.append((key.end, self._end(node, key), f": {_flow(wanted)}"))
-        else:
-            self.edits.append((node.start, self._end(node, key), _flow(wanted)))
+            start, new = key.end, f": {new}"
+        self._lift_comments(node, start, end)
+        self.replace(start, end, new)
+
+    def _lift_comments(self, node: Node, start: int, end: int) -> None:
+        """A value that is written anew takes one line, so the comments inside it go above that line."""
+        edges = [start, *(min(edge, end) for word in _words(node) for edge in (word.start, word.end)), end]
+        between = "\n".join(self.text[first:last] for first, last in zip(edges[::2], edges[1::2], strict=True))
+        line, before = self._line_start(start), self._before(start)
+        indent = " " * (len(before) - len(before.lstrip()))
+        for comment in re.findall(r"#[^\r\n]*", between):
+            self.replace(line, line, f"{indent}{comment}{self.newline}")
 
     def _in_place(self, node: Node, wanted: Any, depth: int) -> bool:
         if isinstance(node.data, list) and isinstance(wanted, list) and len(node.data) == len(wanted):
             for child, value in zip(node.children.values(), wanted, strict=True):
                 self.change(child, value, None, depth + 1)
             return True
+        if isinstance(node.data, list) and isinstance(wanted, list) and wanted and not node.flow:
+            return self._shortened(node, wanted, depth)
         if node.entries and isinstance(wanted, dict):
             return self._mapping(node, wanted, depth)
         return bool(not node.children and node.data == wanted)
 
+    def _shortened(self, node: Node, wanted: list[Any], depth: int) -> bool:
+        """Whether a list of one item a line only loses some, whose lines are then removed."""
+        kept, removed = list[Node](), list[Node]()
+        for item in node.children.values():
+            (kept if wanted[len(kept) :][:1] == [item.data] else removed).append(item)
+        if len(kept) < len(wanted) or any(self._before(item.start).strip() != "-" for item in removed):
+            return False
+        for item in removed:
+            self._remove_lines(item.start, self._end(item, None))
+        for item in kept:
+            self.change(item, item.data, None, depth + 1)
+        return True
+
     def _mapping(self, node: Node, wanted: dict[str, Any], depth: int) -> bool:
-        first = node.entries[0][0]
-        indent = self.text[self.text.rfind("\n", 0, first.start) + 1 : first.start]
+        indent = self._before(node.entries[0][0].start)
         own = {key.data: (key, value) for key, value in node.entries}
         removed = [entry for name, entry in own.items() if name not in wanted and name != MERGE]
         inherited = self._inherited(own[MERGE][1]) if MERGE in own else {}
         if inherited is None or not inherited.keys() <= wanted.keys():
             removed, inherited = [*removed, own[MERGE]], {}
-        if removed and (node.flow or indent.strip() or len(removed) == len(own)):
+        if removed and (node.flow or indent.strip() or not wanted):
             return False
         if node.flow and self.text[node.end - 1] != "}":
             return bool(node.data == wanted)
         for key, value in node.entries:
             if (key, value) in removed:
-                start = max(self.text.rfind(self.newline, 0, key.start), 0)
-                self.edits.append((start, self._line_end(self._end(value, key)), ""))
+                self._remove_lines(key.start, self._end(value, key))
             elif key.data != MERGE:
                 self.change(value, wanted[key.data], key, depth + 1)
         after = node.entries[-1]
@@ -120,10 +150,10 @@ class _Editor:
             elif name not in inherited or inherited[name] != data:
                 end = self._end(after[1], after[0])
                 if node.flow:
-                    self.edits.append((end, end, f", {_flow(name)}: {_flow(data)}"))
+                    self.replace(end, end, f", {_flow(name)}: {_flow(data)}")
                 else:
                     lines = "".join(f"{self.newline}{' ' * len(indent)}{line}" for line in _block(name, data, depth))
-                    self.edits.append((self._line_end(end), self._line_end(end), lines))
+                    self.replace(self._line_end(end), self._line_end(end), lines)
         return True
 
     def _inherited(self, merged: Node) -> dict[str, Any] | None:
@@ -143,6 +173,17 @@ class _Editor:
             return self._end(node.entries[-1][1], node.entries[-1][0])
         return self._end(node.children[len(node.children) - 1], None)
 
+    def _remove_lines(self, start: int, end: int) -> None:
+        """With the line break before them, since the last line of a file may have none after it."""
+        line = self._line_start(start)
+        self.replace(max(line - 1 - self.text.endswith("\r\n", 0, line), 0), self._line_end(end), "")
+
+    def _before(self, position: int) -> str:
+        return self.text[self._line_start(position) : position]
+
+    def _line_start(self, position: int) -> int:
+        return self.text.rfind("\n", 0, position) + 1
+
     def _line_end(self, position: int) -> int:
-        found = self.text.find(self.newline, position)
-        return len(self.text) if found < 0 else found
+        found = _LINE_BREAK.search(self.text, position)
+        return found.start() if found else len(self.text)

@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from planner.formats.project import bundled_projects, load_project
-from planner.formats.save import copy_project
+from planner.formats.project import bundled_projects, copy_project, load_project
 from planner.model.diagnostics import InputError
 from tests.formats.samples import FILES, LISTED_PATH, write_project
 

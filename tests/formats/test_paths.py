@@ -1,6 +1,6 @@
 import pytest
 
-from planner.formats.save import check_file
+from planner.formats.check import check_file
 from planner.model.pose import pose
 from tests.formats.samples import LISTED_PATH, errors, load
 

@@ -127,6 +127,23 @@ def test_loading_runs_none_of_the_projects_code(tmp_path):
     assert load_project(tmp_path, trusted=True).observers["clean"] == FromFunction("lab.py:look")
 
 
+@pytest.mark.parametrize("folder", ["lab/", "lab\\", "~/lab/"])
+def test_code_and_policy_files_are_where_the_check_found_them(tmp_path, monkeypatch, folder):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "lab").mkdir()
+    for name in ("own.py", "wipe.onnx"):
+        (tmp_path / "lab" / name).touch()
+    project = load(
+        tmp_path,
+        ("robot.urdf", f"robot.urdf, packages: {{lab: '{folder}'}}"),
+        ("skills:", f"observers: {{clean: {folder}own.py:look}}\nskills:"),
+        ("start: grasps", f"start: {{sampler: {folder}own.py:sample}}"),
+        ("policy: playback", f"policy: {{kind: learned, source: {folder}wipe.onnx}}"),
+    )
+    for user in (project.observers["clean"], project.skills["pick"].start, project.skills["wipe"].policy):
+        assert (project.folder / user.source.partition(":")[0]).is_file()
+
+
 @pytest.mark.parametrize("name", ["no", "on", "007", "1e3", "true", "Tasse-à-thé", "CUP"])
 def test_any_word_is_a_name_and_case_does_not_matter(tmp_path, name):
     project = load(tmp_path, ("  cup:", f"  {name}:"), ("cup - item", f"{name.upper()} - ITEM"), ("?i/rim", "?I/Rim"))
@@ -198,6 +215,7 @@ FAULTS = [
     ("{travelled: {at_least: 0.9}}", "near", "no 'base'"),
     ("skills:", "observers: {clean: drivr}\nskills:", "expected driver"),
     ("skills:", "observers: {clean: lab.py:look}\nskills:", "no file"),
+    ("skills:", "observers: {clean: lab.py}\nskills:", "lab.py:FUNCTION"),
     ("skills:", "observers: {empty: driver}\nskills:", "already under 'predicates'"),
     ("frame: ?i", "frame: ?x", "known parameters: ?i, ?s"),
     ("?i/rim", "?i/brim", "may be 'cup', but 'cup' has no frame 'brim'"),

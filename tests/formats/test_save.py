@@ -1,4 +1,5 @@
 import random
+import re
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 
@@ -6,12 +7,13 @@ import numpy as np
 import pytest
 from ruamel.yaml import YAML
 
+from planner.formats.check import check_file
 from planner.formats.document import parse_yaml
 from planner.formats.editing import edited, unshared
 from planner.formats.pddl import parse_goal
-from planner.formats.project import bundled_projects, load_project
+from planner.formats.project import bundled_projects, copy_project, load_project
 from planner.formats.report import Report
-from planner.formats.save import add_skill, check_file, copy_project, save_project
+from planner.formats.save import add_skill, save_project
 from planner.model.facts import Fact
 from planner.model.grasps import default_grasps
 from planner.model.pose import pose
@@ -19,7 +21,7 @@ from planner.model.scene import WORLD, SceneObject
 from planner.model.shapes import Box, Geom, Mesh
 from planner.model.skill import Policy, PolicyKind, Waypoint
 from planner.model.state import Placement
-from tests.formats.samples import PROJECT, URDF, errors, load, write_project
+from tests.formats.samples import FILES, PROJECT, URDF, errors, load, write_project
 
 
 def contents(folder):
@@ -94,6 +96,80 @@ def test_only_the_changed_numbers_are_rewritten(tmp_path, start, newline):
     assert file.read_bytes().decode() == start + expected.replace("\n", newline)
 
 
+def test_numbers_that_did_not_change_keep_their_digits(tmp_path):
+    project = load(tmp_path, ("[0.1, 0.2, 0.05]", "[0.123456789, 2e-1, .050]"))
+    save_project(project, moved(project, xyz=(0.123456789, 0.2, 0.06)), [])
+    assert "xyz: [0.123456789, 2e-1, 0.06]" in (tmp_path / "project.yaml").read_text()
+
+
+def test_a_file_with_both_kinds_of_line_end_is_saved(tmp_path):
+    project = load(tmp_path, ("version: 1\n", "version: 1\r\n"))
+    saved = save_project(project, without(moved(project, rpy=(0, 0, 1)), "chest"), [])
+    assert saved.state.pose("cup") == pytest.approx(pose((0.6, -0.3, 0.05), (0, 0, 1))) and "chest" not in saved.scene
+
+
+@pytest.mark.parametrize(
+    "spot",
+    [
+        "  spot: {parent: chest}  # first # second\n",
+        "  spot:  # first\n    # second\n    parent: chest\n",
+        "  spot: {  # first\n    parent: chest,  # second\n    decor: [{sphere: 1, colour: '#ffffff'}]}\n",
+    ],
+)
+@pytest.mark.parametrize("xyz", [(0, 0, 0), (1, 2, 3)])
+def test_an_object_that_loses_a_key_keeps_its_comments(tmp_path, spot, xyz):
+    project = load(tmp_path, ("  chest:", f"{spot}  chest:"))
+    saved = save_project(project, project.state.placed("spot", Placement(WORLD, pose(xyz))), [])
+    assert saved.state.pose("spot") == pytest.approx(pose(xyz))
+    assert re.findall(r"#(?: first| second|ffffff)", (tmp_path / "project.yaml").read_text()) == re.findall(
+        r"#(?: first| second|ffffff)", spot
+    )
+
+
+def test_a_removed_object_takes_only_its_own_lines_out_of_touch(tmp_path):
+    kept, gone = (
+        "touch:\n  # Bolted down.\n  - [table, foot]  # always\n",
+        "  - [chest, foot]\n  - - cup\n    - chest\n",
+    )
+    project = load(tmp_path, ("scene:", f"{kept}{gone}scene:"))
+    save_project(project, without(project.state, "chest"), [])
+    assert f"{kept}scene:" in (tmp_path / "project.yaml").read_text()
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        [("(:goal (clean table))", "(:goal (imply (empty) ; or else\n (exists (?a ?b - item) (holding ?a))))")],
+        [
+            ("(:predicates", "(:constants table - support) (:functions (toll ?s)) (:predicates"),
+            ("(:init)", "(:init (= (toll table) 3))"),
+        ],
+    ],
+    ids=["goal", "constant declared again"],
+)
+def test_moving_an_object_leaves_the_problem_alone(tmp_path, changes):
+    project = load(tmp_path, *changes)
+    before = contents(tmp_path)["problem.pddl"]
+    save_project(project, moved(project), project.problem.init, project.problem.goal)
+    assert contents(tmp_path)["problem.pddl"] == before
+
+
+def test_a_constant_in_an_action_survives_saving(tmp_path):
+    constant = [("(:predicates", "(:constants table - support) (:predicates"), ("table - support chest", "chest")]
+    project = load(tmp_path, *constant, (":effect (clean ?s)", ":effect (clean table)"))
+    saved = save_project(project, moved(project), [Fact("clean", ("table",))])
+    assert saved.domain == project.domain and saved.problem.objects == project.problem.objects
+    assert saved.problem.init == {Fact("clean", ("table",))}
+
+
+@pytest.mark.parametrize("types", [("support",), ()])
+def test_an_object_that_takes_an_old_name_has_its_own_shape_and_type(tmp_path, types):
+    project = load(tmp_path)
+    state = with_object(project.state, SceneObject("chest"), Placement(WORLD, pose()))
+    saved = save_project(project, state, [], types={"chest": types})
+    assert not saved.scene["chest"].geoms and saved.problem.objects.get("chest", ()) == types
+
+
 def test_a_quaternion_stays_a_quaternion(tmp_path):
     project = load(tmp_path, ("  # measured", "\n    quat_wxyz: [1, 0, 0, 0]"))
     save_project(project, moved(project, rpy=(0, 0, np.pi / 2)), [])
@@ -126,13 +202,23 @@ def test_a_lid_that_came_off_stays_off_and_can_be_put_back(tmp_path):
     assert save_project(off, project.state, []).state.placements["chest"].joint == pytest.approx(0.1)
 
 
-@pytest.mark.parametrize("file", ["project.yaml", "problem.pddl"])
-def test_a_file_that_changed_on_disk_is_not_overwritten(tmp_path, file):
+@pytest.mark.parametrize("file", ["project.yaml", "problem.pddl", "robot.urdf"])
+def test_nothing_is_saved_once_a_file_has_changed_on_disk(tmp_path, file):
     project = load(tmp_path)
     (tmp_path / file).write_text((tmp_path / file).read_text() + "\n")
     before = contents(tmp_path)
     [found] = errors(save_project, project, moved(project), [Fact("clean", ("table",))])
     assert found.file.endswith(file) and "changed since it was loaded" in found.message
+    assert contents(tmp_path) == before
+
+
+def test_a_mesh_that_was_exported_again_is_not_replaced_by_the_old_one(tmp_path):
+    triangle = "v 0 0 0\nv {0} 0 0\nv 0 {0} 0\nf 1 2 3\n"
+    (tmp_path / "chest.obj").write_text(triangle.format(0.1))
+    project = load(tmp_path, ("{box: [0.2, 0.2, 0.1]}", "{mesh: chest.obj}"))
+    (tmp_path / "chest.obj").write_text(triangle.format(0.2))
+    before = contents(tmp_path)
+    assert errors(save_project, project, moved(project), [])[0].file.endswith("chest.obj")
     assert contents(tmp_path) == before
 
 
@@ -185,10 +271,23 @@ def test_a_skill_without_an_action_leaves_nothing_behind(tmp_path):
     assert contents(tmp_path) == before
 
 
-def test_a_copy_still_finds_files_outside_the_project(tmp_path):
+@pytest.mark.parametrize(
+    "part", ["../common.urdf", "./../common.urdf", r"..\common.urdf", "own.urdf, packages: {a: ..}"]
+)
+def test_a_copy_still_finds_files_outside_the_project(tmp_path, part):
     (tmp_path / "common.urdf").write_text(URDF)
-    source = write_project(tmp_path / "first", ("robot.urdf", "../common.urdf"))
+    (tmp_path / "palm.obj").write_text("v 0 0 0\nv 0.1 0 0\nv 0 0.1 0\nf 1 2 3\n")
+    source = write_project(tmp_path / "first", ("robot.urdf", part))
+    (source / "own.urdf").write_text(URDF.replace('sphere radius="0.03"', 'mesh filename="package://a/palm.obj"'))
     assert check_file(copy_project(source, tmp_path / "deep" / "er" / "second")) == ()
+
+
+def test_a_copy_takes_what_links_lead_to_and_skips_an_editors_lock(tmp_path):
+    source = write_project(tmp_path / "first")
+    (source / "robot.urdf").rename(tmp_path / "common.urdf")
+    (source / "robot.urdf").symlink_to("../common.urdf")
+    (source / ".#project.yaml").symlink_to("someone@somewhere.1234")
+    assert contents(copy_project(source, tmp_path / "deep" / "second")).keys() == FILES.keys()
 
 
 def test_a_copy_overwrites_nothing(tmp_path):
@@ -200,24 +299,25 @@ def test_a_copy_overwrites_nothing(tmp_path):
 LAYOUTS = """\
 # top
 a: &a {x: &x [1, 2, 3], y: 2}  # anchored
-b:
+b:  # c5
   <<: *a
   y: 3
   empty:
 c: *a
 d:
-- k: 1
+- k: 1  # c6
   l: *x
 - {<<: *a, z: "quoted # text"}
 e: &e
   text: |
-    two
+    two # no comment
     lines
 
-  list:
-  - 1
+  list:  # c1
+  # c2
+  - 1  # c3
   - 2
-f: {<<: [*e, *a],
+f: {<<: [*e, *a],  # c4
     g: {}}
 h:
 """
@@ -227,6 +327,7 @@ h:
 def test_edits_to_any_layout_read_back_in_another_parser(seed):
     rng, root = random.Random(seed), parse_yaml(LAYOUTS, "file", Report())
     wanted, expected = unshared(root.data), unshared(YAML(typ="safe").load(LAYOUTS))
+    removed = False
     for _ in range(rng.randint(1, 3)):
         ours, theirs = wanted, expected
         while True:
@@ -236,12 +337,15 @@ def test_edits_to_any_layout_read_back_in_another_parser(seed):
             ours, theirs = ours[key], theirs[key]
         if key != "new" and rng.random() < 0.35:
             del ours[key], theirs[key]
+            removed = True
         else:
+            removed |= key != "new" and isinstance(ours[key], dict)
             value = rng.choice([0.25, "?x", "true", [4, 5], {"p": {"q": [{"r": 1}]}}])
             ours[key], theirs[key] = unshared(value), unshared(value)
     text = edited(LAYOUTS, root, wanted, "file")
     assert YAML(typ="safe").load(text) == expected
     assert text.startswith("# top")
+    assert removed or sorted(re.findall(r"# c\d", text)) == sorted(re.findall(r"# c\d", LAYOUTS))
 
 
 def test_removing_an_object_keeps_those_that_borrowed_its_settings(tmp_path):

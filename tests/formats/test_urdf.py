@@ -6,8 +6,8 @@ import pytest
 import trimesh
 
 from planner.formats import limits
+from planner.formats.check import check_file
 from planner.formats.project.folders import RESOURCES
-from planner.formats.save import check_file
 from planner.formats.urdf import read_robot
 from planner.model.pose import from_quat_xyzw
 from planner.model.robot import JointKind, Mimic

@@ -1,16 +1,14 @@
-"""Changes a problem file in place, so that its comments and its layout survive."""
+"""Changes PDDL files in place, so that their comments and their layout survive."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from planner.formats.pddl.problem import PROBLEM_SECTIONS
 from planner.formats.pddl.syntax import Group, Node, Source, Word
 from planner.formats.pddl.vocabulary import typed_list
+from planner.formats.splicing import Splicer
 from planner.model.facts import Fact
 from planner.model.pddl import ROOT_TYPE, Formula, Parameter
-
-Edit = tuple[int, int, str]
-"""The text from a start to an end, and what takes its place."""
 
 
 def rewrite_problem(
@@ -18,10 +16,12 @@ def rewrite_problem(
     facts: Iterable[Fact] | None = None,
     goal: Formula | None = None,
     objects: Mapping[str, str | Sequence[str]] | None = None,
+    constants: Collection[str] = (),
 ) -> str:
     """The problem with these initial facts, this goal and these objects, each with its type or types.
 
     None leaves that part alone. Whatever does not change keeps its spelling and place, and every comment is kept.
+    So are the domain's `constants`, where the problem declares them again.
     """
     source = Source("problem.pddl")
     _, whole = source.definition(text, "problem")
@@ -33,9 +33,10 @@ def rewrite_problem(
         if wanted[keyword] and not sections[keyword]:
             before = [node for key in (":domain", ":requirements", *list(wanted)[:index]) for node in sections[key]]
             end = max(node.end for node in (whole.items[1], *before))
-            return rewrite_problem(f"{text[:end]}{editor.newline}  ({keyword}){text[end:]}", facts, goal, objects)
+            text = f"{text[:end]}{editor.newline}  ({keyword}){text[end:]}"
+            return rewrite_problem(text, facts, goal, objects, constants)
     if objects is not None and sections[":objects"]:
-        editor.set_objects(source, sections[":objects"][0], objects)
+        editor.set_objects(source, sections[":objects"][0], objects, constants)
     if facts is not None:
         editor.set_facts(sections[":init"][0], set(facts))
     if goal is not None and [str(node) for node in sections[":goal"][0].rest] != [str(goal)]:
@@ -43,16 +44,28 @@ def rewrite_problem(
     return editor.result()
 
 
-class _Editor:
+def with_action(domain: str, action: str) -> str:
+    """A domain's text, with this `(:action ...)` at its end."""
+    splicer, end = Splicer(domain), Source("domain.pddl").definition(domain, "domain")[1].end - 1
+    lines = ["", "", *(f"  {line}" for line in action.strip().splitlines())]
+    if domain[:end].endswith("\n"):  # The last bracket has a line to itself.
+        lines = [*lines[1:], ""]
+    lines += [""] * (";" in lines[-1])
+    splicer.replace(end, end, splicer.newline.join(lines))
+    return splicer.result()
+
+
+class _Editor(Splicer):
     def __init__(self, text: str) -> None:
-        self.text = text
-        self.newline = "\r\n" if "\r\n" in text else "\n"
-        self._edits: list[Edit] = []
+        super().__init__(text)
         self._dropped: set[str] = set()
 
-    def set_objects(self, source: Source, section: Group, objects: Mapping[str, str | Sequence[str]]) -> None:
+    def set_objects(
+        self, source: Source, section: Group, objects: Mapping[str, str | Sequence[str]], constants: Collection[str]
+    ) -> None:
         wanted = {name: (types,) if isinstance(types, str) else tuple(types) for name, types in objects.items()}
         declared = typed_list(source, section.rest)
+        wanted |= {name.text: types for name, types, _ in declared if name.text in constants}
         kept = {name.text for name, types, _ in declared if wanted.get(name.text) == types}
         self._dropped = {name.text for name, _, _ in declared} - set(wanted)
         used = {place.start for name, _, place in declared if name.text in kept}
@@ -64,7 +77,7 @@ class _Editor:
             if all(wanted[name] == (ROOT_TYPE,) for name in wanted if name not in kept):
                 lines = [name for name in wanted if name not in kept]
             else:  # A type that is added below would claim these names too.
-                self._edits.append((untyped[-1].end, untyped[-1].end, f" - {ROOT_TYPE}"))
+                self.replace(untyped[-1].end, untyped[-1].end, f" - {ROOT_TYPE}")
         self._append(section, lines)
 
     def set_facts(self, section: Group, facts: set[Fact]) -> None:
@@ -81,7 +94,7 @@ class _Editor:
 
     def set_goal(self, section: Group, goal: Formula) -> None:
         start, end = section.items[0].end, section.end - 1
-        self._edits.append((start, end, f"{self._comments(start, end) or ' '}{goal}"))
+        self.replace(start, end, f"{self._comments(start, end) or ' '}{goal}")
 
     def _comments(self, start: int, end: int) -> str:
         comments = re.findall(r";[^\r\n]*", self.text[start:end])
@@ -95,16 +108,9 @@ class _Editor:
         if self.text[start - 1] == "\n":
             alone = self.text.startswith(("\n", "\r\n"), node.end)
             start = start - 1 - (self.text[start - 2] == "\r") if alone else node.start
-        self._edits.append((start, node.end, self._comments(node.start, node.end)))
+        self.replace(start, node.end, self._comments(node.start, node.end))
 
     def _append(self, section: Group, lines: Sequence[str]) -> None:
         inside = self.text[: section.end - 1]
         end = max(len(inside.rstrip()), section.items[-1].end)
-        self._edits.append((end, end, "".join(f"{self.newline}    {line}" for line in lines)))
-
-    def result(self) -> str:
-        pieces, position = [], 0
-        for start, end, new in sorted(self._edits, key=lambda edit: edit[:2]):
-            pieces += [self.text[position:start], new]
-            position = end
-        return "".join([*pieces, self.text[position:]])
+        self.replace(end, end, "".join(f"{self.newline}    {line}" for line in lines))

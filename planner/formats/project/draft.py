@@ -40,8 +40,11 @@ class Draft:
         self.data: dict[str, Any] = unshared(self._root.data)
         self.describer = Describer()
 
-    def read(self, staged: Mapping[Path, bytes] | None = None) -> Project:
-        return read_project(self.folder, Assets(Report(staged), self._project.trusted))
+    def stored(self) -> Project:
+        """The project as its files give it, none of which may have changed: a new mesh would pass for an edit."""
+        project = self._read({})
+        self._require_unchanged(project.digests)
+        return project
 
     def write(self) -> Project:
         """The project as it now loads. Nothing is changed unless it does load."""
@@ -57,7 +60,7 @@ class Draft:
                     if not (path := self.folder / name).exists():
                         undo.callback(path.unlink, missing_ok=True)
                         path.write_bytes(data)
-                project = self.read(staged)
+                project = self._read(staged)
                 self._unchanged_files()
                 for path, data in staged.items():
                     _replace(path, data)
@@ -70,13 +73,20 @@ class Draft:
             raise InputError([cause, *(found for found in error.diagnostics if not found.warning)]) from None
         return project
 
+    def _read(self, staged: Mapping[Path, bytes]) -> LoadedProject:
+        return read_project(self.folder, Assets(Report(staged), self._project.trusted))
+
     def _unchanged_files(self) -> dict[str, bytes]:
-        report, files = Report(), {}
-        for name in (PROJECT_FILE, DOMAIN_FILE, PROBLEM_FILE):
-            files[name] = report.read_bytes(path := self.folder / name, limits.TABLE_BYTES)
-            if report.files[path] != self._project.digests.get(path):
-                raise refusal(path, 0, "has changed since it was loaded; reload the project, or save a copy")
+        report = Report()
+        names = (PROJECT_FILE, DOMAIN_FILE, PROBLEM_FILE)
+        files = {name: report.read_bytes(self.folder / name, limits.TABLE_BYTES) for name in names}
+        self._require_unchanged(report.files)
         return files
+
+    def _require_unchanged(self, digests: Mapping[Path, str]) -> None:
+        for path, digest in digests.items():
+            if digest != self._project.digests.get(path):
+                raise refusal(path, 0, "has changed since it was loaded; reload the project, or save a copy")
 
 
 def _replace(path: Path, data: bytes) -> None:

@@ -38,6 +38,11 @@ def find_project(name: Path | str) -> Path:
     raise refusal(name, 0, f"is neither a project folder nor a bundled project; {choices(name, bundled, 'projects')}")
 
 
+def local_name(name: str) -> str:
+    """A path as this machine spells it: a project may write it with backslashes, or from `~`."""
+    return os.path.expanduser(name.replace("\\", "/"))  # noqa: PTH111
+
+
 def existing_file(name: str, at: Place) -> Path:
     """The file that a project names at this place, from the project's folder."""
     if name.startswith(BUNDLED):
@@ -45,15 +50,15 @@ def existing_file(name: str, at: Place) -> Path:
         if (short := name.removeprefix(BUNDLED)) not in robots:
             raise at.refusal(f"there is no bundled file {short!r}; {choices(short, robots, 'files')}")
         return robots[short]
-    path = at.file.parent / os.path.expanduser(name.replace("\\", "/"))  # noqa: PTH111
+    path = at.file.parent / local_name(name)
     if not is_file(path):
         similar = [other.name for other in siblings(path) if other.suffix.lower() == path.suffix.lower()]
         raise at.refusal(f"there is no file {path}" + f"; {choices(path.name, similar, 'files')}" * bool(similar))
     return path
 
 
-def check_function(source: str, at: Place) -> None:
-    """`file.py:function` must name a file that exists, and is valid Python. It is parsed, and not run.
+def checked_function(source: str, at: Place) -> str:
+    """The source, as it can be loaded. In `file.py:function` the file must be valid Python: it is parsed, not run.
 
     Anything else is an entry point, found when it is used.
     """
@@ -69,3 +74,4 @@ def check_function(source: str, at: Place) -> None:
                 at.report.error(path, error.lineno or 0, f"is not valid Python: {error.msg}")
             except (ValueError, RecursionError, MemoryError) as error:
                 at.report.error(path, 0, f"is not valid Python: {error}")
+    return local_name(source)

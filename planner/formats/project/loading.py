@@ -12,13 +12,13 @@ from planner.formats.loaded import LoadedProject
 from planner.formats.pddl import parse_domain, parse_problem
 from planner.formats.pddl.problem import PROBLEM_SECTIONS
 from planner.formats.pddl.syntax import MAX_BYTES, Source, contents
-from planner.formats.physics import SimulationSection, read_physics
 from planner.formats.place import Place
 from planner.formats.project.folders import DOMAIN_FILE, PROBLEM_FILE, PROJECT_FILE, find_project, is_bundled
 from planner.formats.project.names import Names
 from planner.formats.project.predicates import PredicateSection, read_predicates
 from planner.formats.project.robot import RobotSection, read_robot_section
 from planner.formats.project.scene import ObjectSection, read_scene
+from planner.formats.project.simulation import SimulationSection, read_physics
 from planner.formats.project.skills import MotionPlanner, SkillSection, read_skills, touching
 from planner.formats.report import Report, quoted
 from planner.formats.sections import Data, NotNegative, Section, Text

@@ -8,7 +8,7 @@ from pydantic import model_validator
 
 from planner.formats import limits
 from planner.formats.place import Place
-from planner.formats.project.folders import check_function
+from planner.formats.project.folders import checked_function
 from planner.formats.project.names import Names, Role
 from planner.formats.report import quoted
 from planner.formats.sections import Fraction, Nothing, OneOf, Positive, Section, Text
@@ -89,13 +89,13 @@ def read_predicates(rules: Place, observers: Place, names: Names) -> Predicates:
             at.error(f"this is already under 'predicates', on line {declared[name].line}; keep one of the two")
         source: str | None = at.parse(Text)
         if _basic(name, at, names) and source:
-            check_function(source, at)
-            if source not in OBSERVERS and ":" not in source and not _is_entry_point(source):
+            if source not in OBSERVERS and not (":" in source or source.endswith(".py") or _is_entry_point(source)):
                 at.error(f"expected driver, operator, file.py:function or an entry point, not {quoted(source)}")
-            found.observers[name] = OBSERVERS.get(source) or FromFunction(source)
-    for name in names.domain.predicates if names.domain else ():
-        if names.domain and name not in names.domain.derived and name not in declared:
-            found.observers.setdefault(name, FromOperator())
+            found.observers[name] = OBSERVERS.get(source) or FromFunction(checked_function(source, at))
+    if domain := names.domain:
+        for name in domain.predicates:
+            if name not in domain.derived and name not in declared:
+                found.observers.setdefault(name, FromOperator())
     return found
 
 

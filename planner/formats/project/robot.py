@@ -10,7 +10,7 @@ from pydantic import Field
 from planner.formats.assets import Assets
 from planner.formats.place import Place
 from planner.formats.project.arms import ArmSection, check_value, default_start, with_arms
-from planner.formats.project.folders import existing_file
+from planner.formats.project.folders import existing_file, local_name
 from planner.formats.report import is_folder, quoted
 from planner.formats.sections import Name, NotNegative, Number, Posed, Positive, Range, Section, Text, Triple
 from planner.formats.urdf.robot import RobotFile, read_robot_file, rigid_bodies
@@ -91,7 +91,7 @@ def read_robot_section(at: Place, assets: Assets) -> tuple[Robot, Array] | None:
 
 
 def _read_part(part: PartSection, at: Place, assets: Assets) -> RobotFile:
-    folders = {name: (at.file.parent / folder).resolve() for name, folder in part.packages.items()}
+    folders = {name: (at.file.parent / local_name(folder)).resolve() for name, folder in part.packages.items()}
     for name, folder in folders.items():
         if not is_folder(folder):
             raise at["packages"][name].refusal(f"there is no folder {folder}")

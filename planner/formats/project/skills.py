@@ -12,7 +12,7 @@ from planner.formats import limits
 from planner.formats.assets import Assets
 from planner.formats.paths import path_rows
 from planner.formats.place import Place
-from planner.formats.project.folders import check_function, existing_file
+from planner.formats.project.folders import checked_function, existing_file, local_name
 from planner.formats.project.geometry import BoundsSection, RegionSection, ShapeSection, read_geoms
 from planner.formats.project.names import Names, Role
 from planner.formats.report import choices, quoted
@@ -177,17 +177,15 @@ class SkillSection(Section):
 
 
 def read_skills(at: Place, names: Names, assets: Assets) -> dict[str, Skill]:
-    skills, places = {}, dict(at.entries())
+    skills, places, domain = {}, dict(at.entries()), names.domain
     for name, here in places.items():
-        action = (
-            names.domain.actions[name] if names.domain and here.known(name, names.domain.actions, "action") else None
-        )
+        action = domain.actions[name] if domain and here.known(name, domain.actions, "action") else None
         with at.report.gathering():
             skills[name] = _SkillReader(here, action.parameters if action else None, names).skill(name, assets)
-    for action in names.domain.actions.values() if names.domain else ():
-        if names.domain and action.name not in places:
-            hint = f"add '{action.name}:' under 'skills:' in {at.file.name}, or leave the action to `tasp teach`"
-            at.report.error(names.domain.file, action.line, f"action {quoted(action.name)} has no skill; {hint}")
+    if domain:
+        for name in sorted(domain.actions.keys() - places.keys()):
+            hint = f"add '{name}:' under 'skills:' in {at.file.name}, or leave the action to `tasp teach`"
+            at.report.error(domain.file, domain.actions[name].line, f"action {quoted(name)} has no skill; {hint}")
     return skills
 
 
@@ -230,8 +228,7 @@ class _SkillReader:
         if section.regions:
             return Within(tuple(one.region for one in section.regions))
         if section.sampler:
-            check_function(section.sampler, self.at["start"]["sampler"])
-            return Sampled(section.sampler)
+            return Sampled(checked_function(section.sampler, self.at["start"]["sampler"]))
         if section.beside:
             return Beside(section.beside.within)
         return Resting(section.resting.gap) if section.resting else Grasping()
@@ -256,13 +253,14 @@ class _SkillReader:
         )
 
     def _policy(self, section: PolicySection) -> Policy:
-        at = self.at["policy"]["source"]
+        at, source = self.at["policy"]["source"], section.source
         if section.kind is PolicyKind.LEARNED:
             with at.report.gathering():
-                existing_file(section.source, at)
-        elif section.kind is PolicyKind.EXTERNAL and section.source:
-            check_function(section.source, at)
-        return Policy(**dict(section))
+                existing_file(source, at)
+            source = local_name(source)
+        elif section.kind is PolicyKind.EXTERNAL and source:
+            source = checked_function(source, at)
+        return replace(Policy(**dict(section)), source=source)
 
     def _path(self) -> tuple[Waypoint, ...]:
         at = self.at["path"]
