@@ -30,9 +30,7 @@ def stale(measurement: Measurement, tolerances: Tolerances) -> Ended | None:
     return None
 
 
-class Track:
-    """A line through points."""
-
+class Polyline:
     def __init__(self, points: Array) -> None:
         self.starts = points
         self.legs = np.diff(points, axis=0, append=points[-1:])
@@ -60,14 +58,14 @@ class Guard:
         for name, arm in run.robot.arms.items():
             if not run.in_policy and arm.joints in moving and (force := run.hand(name).force) is not None:
                 self._loads[name] = np.array(force)
-        self.hand_track = self.base_track = None
+        self.hand_line = self.base_line = None
         if run.in_policy and run.motions and skill and run.step.arm:
             nominal = np.concatenate([motion.trajectory.positions for motion in run.motions])
             nominal = np.concatenate([nominal[:: 1 + len(nominal) // 1000], nominal[-1:]])
-            self.hand_track = Track(run.robot.tool_pose(run.arm, nominal)[:, :3, 3])
+            self.hand_line = Polyline(run.robot.tool_pose(run.arm, nominal)[:, :3, 3])
             if run.robot.base and run.policy.kind.black_box:
                 self.floor = run.robot.indices(run.robot.base.joints[:2])
-                self.base_track = Track(nominal[:, self.floor])
+                self.base_line = Polyline(nominal[:, self.floor])
 
     def check_start(self) -> None:
         """Every driven joint counts, since the motion was certified with the others standing where they were."""
@@ -80,7 +78,7 @@ class Guard:
 
     def check(self) -> None:
         run = self.run
-        if self.hand_track is not None:
+        if self.hand_line is not None:
             self._check_force()
             self.check_place(run.measurement.q, "left")
         for arm, load in self._loads.items():
@@ -95,7 +93,7 @@ class Guard:
 
     def check_place(self, q: Array, verb: str, slack: float = 0.0) -> None:
         """That the hand and the base are where the skill declares that they may be, give or take `slack`."""
-        if self.hand_track is None:
+        if self.hand_line is None:
             return
         run = self.run
         hand = run.robot.tool_pose(run.arm, q)[:3, 3]
@@ -104,10 +102,10 @@ class Guard:
                 message = f"The hand {verb} the volume of '{self.name}', by {outside * 100:.1f} cm."
                 raise Ended(Outcome.HALTED, Cause.VOLUME, message)
         else:
-            self._check_corridor(f"The hand {verb}", self.hand_track.distance(hand), slack)
-        if self.base_track is not None:
+            self._check_corridor(f"The hand {verb}", self.hand_line.distance(hand), slack)
+        if self.base_line is not None:
             allowance = run.driver.tolerances.start[1]
-            self._check_corridor(f"The base {verb}", self.base_track.distance(q[self.floor]), allowance)
+            self._check_corridor(f"The base {verb}", self.base_line.distance(q[self.floor]), allowance)
 
     def _check_corridor(self, who: str, off: float, slack: float) -> None:
         if off > self.corridor + slack:

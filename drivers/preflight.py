@@ -10,6 +10,9 @@ from planner.model.project import Project
 from planner.model.skill import PolicyKind
 from planner.motion.kinematics import servo
 
+CAPABILITIES = "Capabilities"
+"""The line about every skill. It may fail without harm: what counts is what a plan needs."""
+
 
 def preflight(driver: Driver, measurement: Measurement) -> tuple[Check, ...]:
     """What every robot is checked for, and then the driver's own list."""
@@ -22,7 +25,7 @@ def preflight(driver: Driver, measurement: Measurement) -> tuple[Check, ...]:
     checks = [
         Check("Faults", fault is None, fault.message if fault else "None"),
         Check("State age", old is None, old.message if old else f"{measurement.age * 1000:.0f} ms"),
-        Check("Capabilities", not lacks, "; ".join(lacks) or "Enough for every skill"),
+        Check(CAPABILITIES, not lacks, "; ".join(lacks) or "Enough for every skill"),
     ]
     if driver.real:
         robot = driver.project.robot

@@ -7,13 +7,13 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
+from drivers.background import settle
 from drivers.interface import Driver, DriverError, Fault, FaultKind, Measurement
 from drivers.jobs import Cause, Ended, Mode, Outcome, Report
 from drivers.latch import Latch
 
-T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 POLL = 0.1
@@ -99,12 +99,3 @@ class Pulse:
             if self.latch.reason is None:
                 self.latch.trip(Ended(Outcome.HALTED, Cause.HARDWARE, f"The driver failed: {error}"))
             self.wake.wait(seconds)
-
-
-def settle(function: Callable[[], T], future: Future[T]) -> None:
-    try:
-        result = function()
-    except Exception as error:
-        future.set_exception(error)
-    else:
-        future.set_result(result)

@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
+from drivers.background import settle
 from drivers.brake import Brake
 from drivers.execution import Execution, Wait
 from drivers.guard import trouble
@@ -20,12 +21,20 @@ from drivers.joints import Joints
 from drivers.needs import needs
 from drivers.perform import perform
 from drivers.preflight import preflight, warm_up
-from drivers.pulse import Pulse, settle
+from drivers.pulse import Pulse
+from planner.model.diagnostics import bad
 from planner.model.facts import Fact
 from planner.model.plan import Grip
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
+
+SLOWEST = 0.01
+
+
+def check_speed(speed: float) -> None:
+    if not SLOWEST <= speed <= 1:
+        raise bad("speed", f"give a fraction from {SLOWEST:g} to 1, not {speed:g}")
 
 
 class DriverThread:
@@ -122,9 +131,8 @@ class DriverThread:
         self._pulse.wake.set()
 
     def set_speed(self, speed: float) -> None:
-        """From 0.01 to 1. It starts at 0.1 on a real robot, and at 1 otherwise."""
-        if not 0.01 <= speed <= 1:
-            raise ValueError(f"The speed must be from 0.01 to 1, not {speed}.")
+        """It starts at 0.1 on a real robot, and at 1 otherwise."""
+        check_speed(speed)
         self.speed = speed
 
     def heartbeat(self) -> None:

@@ -1,6 +1,7 @@
 """TASP Console's Python API. It imports no Qt, and each name is loaded when it is first used."""
 
-import importlib
+import functools
+import sys
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -55,46 +56,6 @@ if TYPE_CHECKING:
     from tasp_app.session.values import Activity, Attempt, Level, Offer, Outcome, Question, SearchBreaks
     from tasp_app.session.view import View
 
-_HOMES = {
-    "drivers.conformance": "check_driver",
-    "drivers.interface": "Capabilities Capability Check Driver DriverError Fault FaultKind Hand "
-    "Measurement Progress Segment SkillStatus Tolerances",
-    "drivers.watchdog": "Watchdog",
-    "planner.formats.project": "bundled_projects",
-    "planner.model.diagnostics": "Diagnostic InputError",
-    "planner.model.facts": "Action Fact Literal",
-    "planner.model.manual": "BackOut CloseGripper Home Jog Nudge OpenGripper",
-    "planner.model.plan": "Grip Learned Motion Phase Plan PlanResult Status Step",
-    "planner.model.pose": "pose translation",
-    "planner.model.project": "Project",
-    "planner.model.request": "Ban Pin",
-    "planner.model.scene": "SceneObject",
-    "planner.model.shapes": "Box Capsule Cylinder Geom Sphere",
-    "planner.model.state": "WorldState",
-    "planner.model.trace": "Attempted Backjumped Covered NodeClosed NodeOpened SearchEvent",
-    "planner.model.trajectory": "Trajectory",
-    "tasp_app.session": "events",
-    "tasp_app.session.belief": "Belief Known Source",
-    "tasp_app.session.direct": "believe load plan",
-    "tasp_app.session.events": "Event",
-    "tasp_app.session.export": "plan_json",
-    "tasp_app.session.headless": "Operator Report RunStatus run",
-    "tasp_app.session.replay": "Replay",
-    "tasp_app.session.rig": "create_driver",
-    "tasp_app.session.session": "Session",
-    "tasp_app.session.trials.attended": "TrialOperator",
-    "tasp_app.session.trials.batch": "trials",
-    "tasp_app.session.trials.export": "export_trials",
-    "tasp_app.session.trials.store": "read_trials",
-    "tasp_app.session.trials.summary": "Summary",
-    "tasp_app.session.trials.values": "Trial Verdict",
-    "tasp_app.session.teaching.demonstration": "Demonstration read_demonstrations",
-    "tasp_app.session.teaching.proposal": "Proposal propose_skill save_skill",
-    "tasp_app.session.teaching.trying": "Tryout sample_starts try_skill",
-    "tasp_app.session.values": "Activity Attempt Level Offer Outcome Question SearchBreaks",
-    "tasp_app.session.view": "View",
-}
-
 __all__ = [
     "Action", "Activity", "Attempt", "Attempted", "BackOut", "Backjumped", "Ban", "Belief", "Box", "Capabilities",
     "Capability", "Capsule", "Check", "CloseGripper", "Covered", "Cylinder", "Demonstration", "Diagnostic", "Driver",
@@ -109,12 +70,20 @@ __all__ = [
 ]  # fmt: skip
 
 
+@functools.cache
+def _homes() -> dict[str, str]:
+    """Each name's module, read from the imports above."""
+    import ast
+    import inspect
+
+    imports = ast.walk(ast.parse(inspect.getsource(sys.modules[__name__])))
+    return {alias.name: str(it.module) for it in imports if isinstance(it, ast.ImportFrom) for alias in it.names}
+
+
 def __getattr__(name: str) -> Any:
-    for home, names in _HOMES.items():
-        if name in names.split():
-            module = importlib.import_module(home)
-            return getattr(module, name, None) or importlib.import_module(f"{home}.{name}")
-    raise AttributeError(f"module 'tasp_app' has no attribute {name!r}")
+    if name not in __all__:
+        raise AttributeError(f"module 'tasp_app' has no attribute {name!r}")
+    return getattr(__import__(_homes()[name], fromlist=[name]), name)
 
 
 def __dir__() -> list[str]:

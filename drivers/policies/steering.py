@@ -5,16 +5,15 @@ the guard before the robot moves, and are pursued within the joints' limits what
 """
 
 import math
-import threading
 import time
 from collections.abc import Callable, Generator, Mapping
-from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Protocol, TypeVar
 
 import numpy as np
 
+from drivers.background import detached
 from drivers.execution import Execution, Periods, Wait
 from drivers.guard import Guard
 from drivers.jobs import Cause, Ended, Outcome
@@ -168,18 +167,8 @@ class Steering:
 
     def _ask(self, function: Callable[[], T], seconds: float, verb: str) -> Generator[Wait, None, T]:
         """Meanwhile the robot goes on with the chunk that it has, and comes to rest at its end."""
-        answer: Future[T] = Future()
-
-        def work() -> None:
-            try:
-                answer.set_result(function())
-            except Ended as ended:
-                answer.set_exception(ended)
-            except Exception as error:
-                answer.set_exception(Ended(Outcome.HALTED, Cause.CRASHED, f"'{self.name}' crashed: {error}"))
-            self.run.wake()
-
-        threading.Thread(target=work, name=f"policy {self.name}", daemon=True).start()
+        answer = detached(function, f"policy {self.name}")
+        answer.add_done_callback(lambda _: self.run.wake())
         deadline, streamed = time.monotonic() + seconds, None
         while True:
             # Always one segment for each moment of the driver's time, so that a headless run repeats exactly.
@@ -188,6 +177,8 @@ class Steering:
                 streamed = now
             yield Wait.ANSWER
             if answer.done():
+                if (error := answer.exception()) and not isinstance(error, Ended):
+                    raise Ended(Outcome.HALTED, Cause.CRASHED, f"'{self.name}' crashed: {error}")
                 return answer.result()
             if time.monotonic() > deadline:
                 raise Ended(Outcome.HALTED, Cause.HUNG, f"'{self.name}' did not {verb} within {seconds:g} s.")

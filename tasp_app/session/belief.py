@@ -57,6 +57,10 @@ class Belief:
     def unknown(self) -> frozenset[Fact]:
         return frozenset(fact for fact, known in self.facts.items() if known.value is None)
 
+    def stated(self, project: Project) -> frozenset[Fact]:
+        """The facts that a problem file would give."""
+        return frozenset(fact for fact in self.true if fact.predicate not in project.spatial)
+
     def told(self, values: Iterable[Literal | tuple[Fact, bool | None]], source: Source, time: float = 0.0) -> "Belief":
         return replace(self, facts={**self.facts, **{fact: Known(value, source, time) for fact, value in values}})
 

@@ -1,30 +1,28 @@
-"""The open project: its files, its edits, its recording and its connection."""
+"""The open project: its files, its history of edits, and the robot that it is connected to."""
 
 import asyncio
 import contextlib
-import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from planner.formats.project import find_project
 from planner.model.diagnostics import Diagnostic, InputError
-from planner.model.facts import Fact
 from planner.model.project import Project
 from tasp_app.session import events as e
 from tasp_app.session import trust
 from tasp_app.session.background import in_background
 from tasp_app.session.belief import Belief
 from tasp_app.session.edits import Draft
+from tasp_app.session.fingerprint import fingerprint
 from tasp_app.session.history import History
 from tasp_app.session.planning import Planning
-from tasp_app.session.recording.recorder import Recorder, default_path
+from tasp_app.session.recording.archive import Archive
 from tasp_app.session.rig import SIMULATOR, Rig
 from tasp_app.session.setbacks import Refused
 from tasp_app.session.stream import Stream
-from tasp_app.session.supervisor import Supervisor
+from tasp_app.session.supervision.supervisor import Supervisor
 from tasp_app.session.values import Cause
 
 
@@ -33,14 +31,14 @@ class Desk:
         self, stream: Stream, rig: Rig, planning: Planning, supervisor: Supervisor, record: Path | bool
     ) -> None:
         self._stream, self._rig, self._planning, self._supervisor = stream, rig, planning, supervisor
-        self._record = record
-        self._recorder: Recorder | None = None
+        self._archive = Archive(stream, record)
         self._history: History | None = None
         self._on_disk: Project | None = None
         self._stamps: dict[Path, int] = {}
         self._wanted: str | Path | None = None
         """What could not be opened, which trust may mend."""
         self._gauging: asyncio.Task[None] | None = None
+        """Held, since the loop keeps only a weak reference to a task."""
         stream.listeners.append(self._hear)
 
     @property
@@ -59,7 +57,7 @@ class Desk:
         self._supervisor.require_rest()
         try:
             project = source if isinstance(source, Project) else await in_background(lambda: trust.load(source))
-            hashes = await in_background(lambda: _hashes(project))
+            hashes = await in_background(lambda: fingerprint(project))
         except Exception as error:
             self._wanted = source.folder if isinstance(source, Project) else source
             unexpected = (Diagnostic(str(self._wanted), 0, f"cannot be opened: {error!r}"),)
@@ -68,11 +66,9 @@ class Desk:
             return False
         self._planning.process.start()
         await self.disconnect()
-        if self._on_disk is None or project.folder != self._on_disk.folder:
+        if another := self._on_disk is None or project.folder != self._on_disk.folder:
             self._stream.configure(pins=(), bans=(), breakpoints=frozenset())
-            await self._record_anew(project)
-        elif self._recorder is None:
-            await self._record_anew(project)
+        await self._archive.begin(project.name, anew=another)
         self._wanted, self._on_disk, self._stamps = None, project, _stamps(project)
         self._history = History(Draft(project, belief or Belief.initial(project)))
         self._start_over(hashes)
@@ -89,7 +85,7 @@ class Desk:
         if link is None or not link.connected or self._supervisor.latched:
             raise Refused("Connect the robot first, and reset it if it was stopped.")
         self._supervisor.rest("The run was started again.")
-        await self._record_anew(self._stream.project)
+        await self._archive.begin(self._stream.project.name, anew=True)
         if self._rig.simulated:
             await self.connect(link.driver, {})
             return
@@ -100,9 +96,8 @@ class Desk:
     async def record_next(self, record: Path | bool) -> None:
         self._supervisor.require_rest()
         await self.disconnect()
-        recorder, self._recorder, self._record = self._recorder, None, record
-        if recorder:
-            await in_background(recorder.close)
+        await self._archive.end()
+        self._archive.record = record
 
     async def trust(self) -> None:
         trust.trust(find_project(self._wanted) if self._wanted else self._stream.project.folder)
@@ -127,7 +122,7 @@ class Desk:
             added = {
                 name: types for name, types in project.problem.objects.items() if name not in target.problem.objects
             }
-            return save_project(target, belief.state, _stated(setup), belief.goal, added)
+            return save_project(target, belief.state, belief.stated(project), belief.goal, added)
 
         saved = await in_background(write)
         self._on_disk, self._stamps, history.saved = saved, _stamps(saved), setup
@@ -169,7 +164,7 @@ class Desk:
         if name == SIMULATOR or link is None or link.simulated or link.driver != name:
             # What was sensed in one world says nothing of another.
             self._start_over(self._stream.view.hashes)
-        problem = replace(project.problem, init=_stated(self.history.setup))
+        problem = replace(project.problem, init=belief.stated(project))
         await self._connect(name, settings, replace(project, state=belief.state, problem=problem))
 
     async def disconnect(self) -> None:
@@ -185,9 +180,7 @@ class Desk:
         self._supervisor.interrupt("The session was closed.")
         await self._rig.disconnect()
         await self._planning.close()
-        if recorder := self._recorder:
-            self._recorder = None
-            await in_background(recorder.close)
+        await self._archive.end()
 
     def _start_over(self, hashes: Mapping[str, str]) -> None:
         stream, (project, belief) = self._stream, self.history.setup
@@ -196,7 +189,7 @@ class Desk:
         self.history.start_run(moved=False)
         stream.emit(e.Opened(project, belief, hashes))
         stream.configure()
-        self._show_recording()
+        self._archive.show()
         self.show_edits()
         if untrusted := trust.untrusted_code(project):
             stream.emit(e.TrustChanged(untrusted))
@@ -217,38 +210,10 @@ class Desk:
         if self._rig.realtime:
             self._gauging = asyncio.create_task(prepare(self._stream.project))
 
-    async def _record_anew(self, project: Project) -> None:
-        if self._record is False or (self._recorder and self._record is not True):
-            return
-        if old := self._recorder:
-            self._recorder = None
-            await in_background(old.close)
-        path, loop = default_path(project.name) if self._record is True else self._record, asyncio.get_running_loop()
-        changed = partial(loop.call_soon_threadsafe, self._show_recording)
-        self._recorder = await in_background(lambda: Recorder(path, self._stream.now, changed))
-
-    def _show_recording(self) -> None:
-        if self._recorder:
-            self._stream.emit(e.RecordingChanged(str(self._recorder.path), self._recorder.problem))
-
     def _hear(self, event: e.Event) -> None:
-        if self._recorder:
-            self._recorder.add(event)
         if isinstance(event.body, e.Commanded):
             self.history.start_run(moved=True)
             asyncio.get_running_loop().call_soon(self.show_edits)
-
-
-def _stated(draft: Draft) -> frozenset[Fact]:
-    """The facts that a problem file gives."""
-    return frozenset(fact for fact in draft.belief.true if fact.predicate not in draft.project.spatial)
-
-
-def _hashes(project: Project) -> dict[str, str]:
-    def name(file: Path) -> str:
-        return str(file.relative_to(project.folder) if file.is_relative_to(project.folder) else file)
-
-    return {name(file): hashlib.sha256(file.read_bytes()).hexdigest() for file in project.files if file.is_file()}
 
 
 def _stamps(project: Project) -> dict[Path, int]:

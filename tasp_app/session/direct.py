@@ -4,8 +4,8 @@ import functools
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from drivers import loading
 from planner.formats.pddl import parse_fact, parse_goal
 from planner.model.diagnostics import bad
 from planner.model.facts import Fact
@@ -16,6 +16,9 @@ from planner.model.request import check_search
 from planner.model.trace import SearchEvent
 from tasp_app.session import trust as trusting
 from tasp_app.session.belief import Belief, Source
+
+if TYPE_CHECKING:
+    from planner.search import Planner
 
 MOST_JITTER = 10.0
 
@@ -52,6 +55,12 @@ def believe(
     return belief if goal is None else replace(belief, goal=parse_goal(goal, project.domain, project.problem))
 
 
+def planner_for(project: Project) -> "Planner":
+    from planner.search import Planner
+
+    return Planner(project, functools.partial(trusting.code, project))
+
+
 def plan(
     project: Project,
     belief: Belief | None = None,
@@ -62,10 +71,7 @@ def plan(
     listen: Callable[[SearchEvent], None] | None = None,
 ) -> PlanResult:
     """Plan from a belief, by default the project's own. `listen` hears each event of the search."""
-    from planner.search import Planner
-
     check_search(seed, time_limit, motion_planner)
     request = (belief or Belief.initial(project)).request()
-    find = functools.partial(loading.load, folder=project.folder, trusted=trusting.is_trusted(project.folder))
     request = replace(request, seed=seed, time_limit=time_limit, motion_planner=motion_planner)
-    return Planner(project, find).plan(request, listen)
+    return planner_for(project).plan(request, listen)

@@ -35,7 +35,7 @@ class Opened:
     project: Project
     belief: Belief
     hashes: Mapping[str, str]
-    """The SHA-256 of each of its files."""
+    """The SHA-256 of each file that bears on a run."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 from drivers.interface import DriverError
 from planner.model.diagnostics import InputError
-from tasp_app.session.controls import Controls
+from tasp_app.session.controls.editing import Editing
+from tasp_app.session.controls.parts import Parts
 from tasp_app.session.setbacks import Refused, Setback
 from tasp_app.session.values import Severity
 from tasp_app.session.view import View
@@ -32,8 +33,8 @@ class Call(NamedTuple):
 
 
 class Loop:
-    def __init__(self, controls: Controls) -> None:
-        self._controls = controls
+    def __init__(self, parts: Parts, editing: Editing) -> None:
+        self._parts, self._editing = parts, editing
         self._calls: deque[Call] = deque()
         self._waiters: list[tuple[Callable[[View], Any], Future[View]]] = []
         self._tasks: set[asyncio.Task[None]] = set()
@@ -55,11 +56,11 @@ class Loop:
             return not self._closed
 
     def stop(self) -> None:
-        self._controls.rig.stop()
+        self._parts.rig.stop()
         with self._lock:
             self._stops += 1
             if not self._closed:
-                self._loop.call_soon_threadsafe(self._controls.stop)
+                self._loop.call_soon_threadsafe(self._parts.supervisor.stop)
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)
@@ -76,7 +77,7 @@ class Loop:
         async def enlist() -> None:
             await asyncio.sleep(0)  # work that the last call began gets its first turn
             self._waiters.append((until, future))
-            self._controls.stream.changed.set()
+            self._parts.stream.changed.set()
 
         return self._result(future, enlist, timeout)
 
@@ -92,8 +93,8 @@ class Loop:
         return self._result(future, answer, None)
 
     def close(self) -> None:
-        if self._controls.rig.busy:
-            self._controls.rig.stop()
+        if self._parts.rig.busy:
+            self._parts.rig.stop()
         with self._lock:
             self._stops += 1
             if not self._closed:
@@ -126,9 +127,9 @@ class Loop:
             if call.stops in (None, self._stops):
                 await self._attempt(call.function)
             if not (self._calls and self._calls[0].is_edit):
-                await self._attempt(self._controls.settle)
+                await self._attempt(self._editing.settle)
                 await asyncio.sleep(0)
-        await self._controls.desk.close()
+        await self._parts.desk.close()
         for _, future in self._waiters:
             future.set_exception(RuntimeError("The session is closed."))
 
@@ -141,14 +142,14 @@ class Loop:
             if inspect.isawaitable(result := function()):
                 await result
         except (Refused, Setback, InputError, DriverError) as refusal:
-            self._controls.stream.log(str(refusal), Severity.WARNING)
+            self._parts.stream.log(str(refusal), Severity.WARNING)
         except Exception as error:
             log.exception("A call of the session failed")
-            self._controls.stream.log(f"An internal error: {error!r}", Severity.ERROR)
+            self._parts.stream.log(f"An internal error: {error!r}", Severity.ERROR)
 
     async def _answer_waiters(self) -> None:
         """Between the turns of other work, so that no waiter sees a change half made."""
-        stream = self._controls.stream
+        stream = self._parts.stream
         while await stream.changed.wait():
             stream.changed.clear()
             for until, future in self._waiters:
@@ -161,12 +162,12 @@ class Loop:
 
     async def _tick(self) -> None:
         while True:
-            self._controls.rig.heartbeat()
+            self._parts.rig.heartbeat()
             await asyncio.sleep(TICK)
 
     async def _poll(self) -> None:
         while True:
             await asyncio.sleep(POLL)
-            await self._attempt(self._controls.rig.poll)
-            if self._controls.rig.realtime and not self._calls:
-                self.post(self._controls.follow_files)
+            await self._attempt(self._parts.rig.poll)
+            if self._parts.rig.realtime and not self._calls:
+                self.post(self._editing.follow_files)

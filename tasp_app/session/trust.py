@@ -2,19 +2,20 @@
 
 import hashlib
 from pathlib import Path
+from typing import Any
 
-import platformdirs
-
+from drivers import loading
 from planner.formats.project import find_project, is_bundled, load_project
 from planner.model.diagnostics import bad
 from planner.model.observers import FromFunction
 from planner.model.project import Project
 from planner.model.skill import PolicyKind, Sampled
+from tasp_app.session import folders
 
 
 def _marker(folder: Path) -> Path:
     name = hashlib.sha256(bytes(folder.resolve())).hexdigest()
-    return platformdirs.user_config_path("tasp-console") / "trusted" / name
+    return folders.settings() / "trusted" / name
 
 
 def is_trusted(folder: Path) -> bool:
@@ -35,6 +36,11 @@ def load(project: str | Path, *, trusting: bool = False) -> Project:
     if trusting:
         trust(folder)
     return load_project(folder, trusted=is_trusted(folder))
+
+
+def code(project: Project, source: str) -> Any:
+    """The function or class that `source` names. Raises `InputError` unless the project's folder is trusted."""
+    return loading.load(source, project.folder, is_trusted(project.folder))
 
 
 def untrusted_code(project: Project) -> tuple[str, ...]:

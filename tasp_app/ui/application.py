@@ -3,12 +3,11 @@
 import gc
 import signal
 import sys
-from pathlib import Path
 
-import platformdirs
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
+from tasp_app.session import folders
 from tasp_app.session.replay import Replay
 from tasp_app.session.session import Session
 from tasp_app.ui.console import Console
@@ -17,7 +16,7 @@ from tasp_app.ui.window import Window
 
 
 def user_settings() -> QSettings:
-    return QSettings(str(Path(platformdirs.user_config_dir("tasp")) / "console.ini"), QSettings.Format.IniFormat)
+    return QSettings(str(folders.settings() / "console.ini"), QSettings.Format.IniFormat)
 
 
 def launch(source: Session | Replay, settings: QSettings, project: str | None = None) -> Window:

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from planner.formats.project import is_bundled
 from planner.model.plan import Plan, PlanResult, Status
+from tasp_app.session import folders
 from tasp_app.session.events import Opened
 from tasp_app.session.export import plan_json
-from tasp_app.session.recording.recorder import recordings_folder
 from tasp_app.session.session import Session
 from tasp_app.ui.console import Console
 
@@ -48,7 +48,7 @@ class Files(QObject):
         dialog = self.choose("Replay a recording", self.replay_chosen.emit)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         dialog.setNameFilter("Recordings (*.mcap)")
-        dialog.setDirectory(str(recordings_folder()))
+        dialog.setDirectory(str(folders.recordings()))
 
     def choose_demonstration(self, then: Callable[[str], object]) -> None:
         dialog = self.choose("Teach from a path or a recording", then)

@@ -10,6 +10,7 @@ from drivers.jobs import Cause, Halt, JobResult, Measured, Mode, ModeChanged, Ou
 from drivers.needs import needs
 from drivers.sim import SimDriver
 from drivers.sim.faults import parse_fault
+from planner.model.diagnostics import InputError
 from planner.model.skill import Policy, PolicyKind
 from tests.drivers.bench import PATIENCE, Bench, end, fingers, job, policy_job, reach, rig, swing, tool, with_skill
 
@@ -175,7 +176,7 @@ def test_a_real_robot_starts_at_a_tenth_of_full_speed():
         motion = swing(bench.state, {"left_A1": 0.2})
         assert bench.run(job(motion)).outcome is Outcome.DONE
         assert bench.driver.now() == pytest.approx(10 * motion.trajectory.duration, rel=0.05)
-        with pytest.raises(ValueError, match=r"from 0\.01 to 1"):
+        with pytest.raises(InputError, match=r"from 0\.01 to 1"):
             bench.thread.set_speed(float("nan"))
 
 

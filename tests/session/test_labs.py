@@ -4,7 +4,7 @@ import pytest
 
 from tasp_app import Activity, Check, Fault, FaultKind, InputError, Outcome, RunStatus, Source, load, run
 from tasp_app.session import events as e
-from tasp_app.session import senses
+from tasp_app.session.supervision import senses
 from tasp_app.session.values import Cause, Mode
 from tests.session.desk import PATIENCE, copy_of, fact, tries
 

@@ -17,6 +17,7 @@ from mcap.writer import Writer
 from planner.model.pose import from_quat_xyzw
 from tasp_app import Activity, InputError, Replay, View, load
 from tasp_app.session import events as e
+from tasp_app.session import folders
 from tasp_app.session.recording import codec, recorder
 from tasp_app.session.values import Mode
 from tests.session.desk import PATIENCE, Desk, copy_of, tries
@@ -230,4 +231,4 @@ def test_each_project_is_recorded_by_default_in_the_data_folder():
     with Desk(record=True) as desk:
         paths = [desk.do(desk.open, name).recording.path for name in ("wipe", "clutter")]
     assert [Replay(path).view.project.name for path in paths] == ["wipe", "clutter"]
-    assert set(paths) <= set(map(str, recorder.recordings_folder().iterdir()))
+    assert set(paths) <= set(map(str, folders.recordings().iterdir()))

@@ -7,8 +7,9 @@ import pytest
 
 from planner.formats.save import copy_project
 from tasp_app import InputError, load, read_trials
+from tasp_app.session.fingerprint import fingerprint
 from tasp_app.session.trials.store import DATABASE, Store
-from tasp_app.session.trials.values import Setup, fingerprint
+from tasp_app.session.trials.values import Setup
 from tests.trials.made import mixed, success
 
 SETUP = Setup("wipe", {"project.yaml": "1"}, time_limit=float("inf"), faults=("flaky=0.2",))

@@ -6,14 +6,12 @@ import json
 import math
 import platform
 import queue
-import re
 import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
 
-import platformdirs
 from mcap.writer import MCAP0_MAGIC, Writer
 
 from planner.model.state import WorldState
@@ -24,17 +22,6 @@ FLUSH_SECONDS = 0.5
 DRAW_SECONDS = 0.19
 """Between the transforms that are written for other viewers."""
 LIBRARIES = ("tasp-console", "numpy", "numba", "mujoco", "ompl")
-
-
-def recordings_folder() -> Path:
-    return platformdirs.user_data_path("tasp-console") / "recordings"
-
-
-def default_path(project_name: str) -> Path:
-    """A new name in the user's data folder."""
-    stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**9:09}"
-    name = re.sub(r"[^\w-]+", "-", project_name)[:60]
-    return recordings_folder() / f"{stamp}-{name}.mcap"
 
 
 class Spool:

@@ -1,12 +1,10 @@
 """One skill by itself, with no window: where it can start, and whether it works in the simulator."""
 
-import functools
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from drivers import loading
 from planner.formats.pddl import parse_plan
 from planner.formats.report import choices, quoted
 from planner.model.diagnostics import bad
@@ -16,14 +14,14 @@ from planner.model.plan import Step
 from planner.model.project import Project
 from planner.model.request import check_search
 from planner.model.trace import Samples
-from planner.search import Planner
 from planner.symbolic import Logic
 from tasp_app.session.belief import Belief, Source
+from tasp_app.session.direct import planner_for
 from tasp_app.session.events import Event
 from tasp_app.session.headless import Operator, at_rest, check_run, not_ready
 from tasp_app.session.rig import SIMULATOR
 from tasp_app.session.session import Session
-from tasp_app.session.teaching.live import aim_of
+from tasp_app.session.teaching.aim import aim_of
 from tasp_app.session.values import Outcome, Severity
 from tasp_app.session.view import View
 
@@ -61,12 +59,11 @@ def try_skill(
     """
     check_search(seed, time_limit)
     action, belief, assumed = _set_up(project, action, belief, seed, time_limit)
-    stated = frozenset(fact for fact in belief.true if fact.predicate not in project.spatial)
     with Session(realtime=False, record=record) as session:
         if listen:
             session.listen(listen)
         session.configure(seed=seed, time_limit=time_limit)
-        session.open(replace(project, problem=replace(project.problem, init=stated)), belief=belief)
+        session.open(replace(project, problem=replace(project.problem, init=belief.stated(project))), belief=belief)
         if trouble := not_ready(session.wait(at_rest)):
             return Tryout(action, False, trouble, assumed)
         session.try_skill(action)
@@ -92,15 +89,11 @@ def sample_starts(
     if not 0 < count <= MOST_STARTS:
         raise bad("count", f"give a number from 1 to {MOST_STARTS:,}, not {count}")
     action, belief, _ = _set_up(project, action, belief, seed, 30.0)
-    return action, _planner(project).starts(action, belief.state, count, seed)
+    return action, planner_for(project).starts(action, belief.state, count, seed)
 
 
 def _goes_on(offered: Action, action: Action, view: View) -> bool:
     return offered == action and all(attempt.outcome is None for attempt in view.attempts)
-
-
-def _planner(project: Project) -> Planner:
-    return Planner(project, functools.partial(loading.load, folder=project.folder, trusted=True))
 
 
 def _set_up(
@@ -108,7 +101,8 @@ def _set_up(
 ) -> tuple[Action, Belief, tuple[Action, ...]]:
     """The action, and the belief after whatever steps must come before it."""
     check_run(project, SIMULATOR, None, None, False, (), False)
-    now, logic, planner = belief or Belief.initial(project), Logic(project.domain, project.problem), _planner(project)
+    now, logic = belief or Belief.initial(project), Logic(project.domain, project.problem)
+    planner = planner_for(project)
     assumed: list[Action] = []
 
     def steps_to(goal: Formula, actions: tuple[Action, ...] | None = None) -> Sequence[Step]:

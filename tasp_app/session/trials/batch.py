@@ -8,6 +8,7 @@ from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from pathlib import Path
 from typing import Any
 
+from planner.formats.loaded import LoadedProject
 from planner.formats.project import is_bundled
 from planner.model.diagnostics import InputError, bad
 from planner.model.facts import Fact
@@ -15,12 +16,13 @@ from planner.model.project import Project
 from planner.model.request import check_search
 from tasp_app.session import headless
 from tasp_app.session.events import Event
+from tasp_app.session.fingerprint import fingerprint
 from tasp_app.session.rig import SIMULATOR
 from tasp_app.session.trials.attended import TrialOperator, attend
 from tasp_app.session.trials.crew import Died, Done, Order, Submit, hired
 from tasp_app.session.trials.store import Store
 from tasp_app.session.trials.summary import Summary
-from tasp_app.session.trials.values import Ending, Setup, Trial, fingerprint
+from tasp_app.session.trials.values import Ending, Setup, Trial
 
 MOST_TRIALS = 100_000
 MOST_WORKERS = 256
@@ -33,7 +35,7 @@ Facts = Iterable[Fact | str]
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return len(os.sched_getaffinity(0))
 
 
 def trials(
@@ -72,6 +74,8 @@ def trials(
     With an `operator`, which any other `driver` needs, they run one at a time, with `settings` and at `speed`,
     and `hear` hears their events.
     """
+    if not isinstance(project, LoadedProject):
+        raise bad(project.name, "trials run a project from its files, so save it and load it first")
     check_count(count, seed)
     check_search(seed, time_limit)
     true, false, unknown, faults = map(_texts, (true, false, unknown, faults))

@@ -5,13 +5,14 @@ from collections import deque
 from tasp_app.session import direct
 from tasp_app.session import events as e
 from tasp_app.session.belief import Belief
+from tasp_app.session.fingerprint import fingerprint
 from tasp_app.session.session import Session
 from tasp_app.session.setbacks import Refused
 from tasp_app.session.trials.attended import checklist, unfinished
 from tasp_app.session.trials.batch import check_count
 from tasp_app.session.trials.store import Store, difference
 from tasp_app.session.trials.tally import Tally
-from tasp_app.session.trials.values import Setup, Verdict, fingerprint
+from tasp_app.session.trials.values import Setup, Verdict
 from tasp_app.session.values import Activity, Severity
 from tasp_app.session.view import View
 

@@ -5,26 +5,22 @@ import fcntl
 import itertools
 import json
 import os
-import re
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 
-import platformdirs
 from pydantic import TypeAdapter
 
 from planner.formats.report import digest
 from planner.model.diagnostics import InputError, bad
+from tasp_app.session import folders
+from tasp_app.session.fingerprint import changed_files
 from tasp_app.session.trials.summary import Summary
-from tasp_app.session.trials.values import Setup, Trial, changed_files
+from tasp_app.session.trials.values import Setup, Trial
 
 VERSION = 1
 DATABASE = "trials.sqlite"
-
-
-def trials_folder() -> Path:
-    return platformdirs.user_data_path("tasp-console") / "trials"
 
 
 class Store:
@@ -49,10 +45,10 @@ class Store:
     @staticmethod
     def by_default(setup: Setup, wanted: int) -> "Store":
         """In the user's data folder: this very batch if it was left unfinished, and otherwise a new one."""
-        name = re.sub(r"[^\w-]+", "-", setup.project)[:40]
+        name = folders.slug(setup.project)
         key = digest(json.dumps([VERSION, asdict(setup), wanted]).encode())[:8]
         for number in itertools.count(1):
-            folder = trials_folder() / f"{name}-{key}-{number}"
+            folder = folders.trials() / f"{name}-{key}-{number}"
             try:
                 store = Store(folder, setup, wanted)
             except InputError:

@@ -2,10 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from pathlib import Path
 
-from planner.formats.loaded import LoadedProject
-from planner.formats.report import digest, is_file
 from planner.model.plan import Phase
 from planner.model.project import Project
 from tasp_app.session import direct
@@ -43,31 +40,6 @@ class Setup:
     def belief(self, project: Project, seed: int) -> Belief:
         facts = {"true": self.true, "false": self.false, "unknown": self.unknown}
         return direct.believe(project, **facts, goal=self.goal, jitter=self.jitter, seed=seed)
-
-
-def fingerprint(project: Project) -> dict[str, str]:
-    """A digest of each file that bears on a run: those that were loaded, the policies' files, and the folder's code.
-
-    Files from outside the folder go by name alone, so that a project is the same wherever it is installed.
-    """
-    if not isinstance(project, LoadedProject):
-        raise direct.bad(project.name, "trials run a project from its files, so save it and load it first")
-    policies = [skill.policy for skill in project.skills.values()]
-    named = {word for policy in policies for word in (policy.source.partition(":")[0], *policy.command)}
-    files = {*project.folder.glob("*.py"), *(project.folder / word for word in named)}
-    digests = {file: digest(file.read_bytes()) for file in files if is_file(file)} | dict(project.digests)
-    found: dict[str, list[str]] = {}
-    for file, value in digests.items():
-        found.setdefault(_name(project, file), []).append(value)
-    return {name: " ".join(sorted(values)) for name, values in sorted(found.items())}
-
-
-def _name(project: Project, file: Path) -> str:
-    return file.relative_to(project.folder).as_posix() if file.is_relative_to(project.folder) else file.name
-
-
-def changed_files(old: dict[str, str], new: dict[str, str]) -> str:
-    return ", ".join(sorted(name for name in {*old, *new} if old.get(name) != new.get(name)))
 
 
 class Ending(StrEnum):

@@ -10,12 +10,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from planner.model.diagnostics import InputError
+from planner.model.diagnostics import InputError, bad
 from planner.model.project import Project
 from tasp_app.session import direct, headless
+from tasp_app.session.fingerprint import changed_files, fingerprint
 from tasp_app.session.session import Session
 from tasp_app.session.trials.crew import Done, Order
-from tasp_app.session.trials.values import Trial, changed_files, fingerprint
+from tasp_app.session.trials.values import Trial
 
 IDLE_SECONDS = 120
 """After these with no order it ends, so that a batch that was killed leaves nothing on a cluster."""
@@ -51,7 +52,7 @@ def serve() -> None:
 def _run(order: Order, project: Project, session: Session, file: Path) -> Done:
     setup = order.setup
     if changed := changed_files(setup.files, fingerprint(project)):
-        raise direct.bad(order.source, f"a worker finds other files than the batch began with ({changed})")
+        raise bad(order.source, f"a worker finds other files than the batch began with ({changed})")
     report = headless.run(
         project,
         setup.belief(project, order.seed),
@@ -65,7 +66,7 @@ def _run(order: Order, project: Project, session: Session, file: Path) -> Done:
     )
     session.record_next(False)
     if (recording := session.wait(lambda _: True).recording) and recording.problem:
-        raise direct.bad("trials", recording.problem)  # a full disk is not the robot's failure
+        raise bad("trials", recording.problem)  # a full disk is not the robot's failure
     return Done(replace(Trial.of(report), recording=None), file.read_bytes() if order.record else None)
 
 

@@ -8,10 +8,10 @@ import sys
 import threading
 import traceback
 
-from drivers.loading import load
 from planner.model.diagnostics import InputError
 from planner.model.project import Project
 from planner.search import Planner
+from tasp_app.session.direct import planner_for
 from tasp_app.session.kernels import warm_up
 from tasp_app.session.worker import wire
 from tasp_app.session.worker.watch import Watch
@@ -41,8 +41,7 @@ class Server:
     @functools.cached_property
     def _planner(self) -> Planner:
         assert self._project is not None
-        # The session asks nothing about a project that names code until its folder is trusted.
-        return Planner(self._project, functools.partial(load, folder=self._project.folder, trusted=True))
+        return planner_for(self._project)
 
     def _answer(self, call: wire.Call, watch: Watch) -> wire.Returned:
         if not watch.begin(call.breaks):

@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QProgressBar, QSplitter, QTreeWidgetItem
 
 from planner.model.diagnostics import InputError
+from tasp_app.session import folders
 from tasp_app.session.setbacks import Refused
 from tasp_app.session.trials.export import export_trials
 from tasp_app.session.trials.summary import Summary
@@ -251,7 +252,7 @@ class TrialsPanel(Panel):
             self._files.failed.emit(f"Seed {trial.seed} has no recording.")
 
     def _choose_store(self) -> None:
-        from tasp_app.session.trials.store import read_trials, trials_folder
+        from tasp_app.session.trials.store import read_trials
 
         def show(folder: str) -> None:
             if not (self.live or self.background):
@@ -259,7 +260,7 @@ class TrialsPanel(Panel):
 
         dialog = self._files.choose("Show a batch of trials", lambda folder: self._guarded(partial(show, folder))())
         dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.setDirectory(str(trials_folder()))
+        dialog.setDirectory(str(folders.trials()))
 
     def _export(self, suffix: str) -> None:
         def write(summary: Summary, file: Path) -> None:

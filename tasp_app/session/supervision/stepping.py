@@ -10,13 +10,13 @@ from planner.model.plan import Envelope, Phase, Step
 from planner.symbolic import Outcome as Ending
 from tasp_app.session import events as e
 from tasp_app.session.belief import Belief, Source
-from tasp_app.session.drift import NOISE, SURPRISE, object_drift, robot_drift
-from tasp_app.session.gate import Gate
 from tasp_app.session.planning import Planning
 from tasp_app.session.rig import setback_of
-from tasp_app.session.senses import Senses
 from tasp_app.session.setbacks import Setback, Void
 from tasp_app.session.stream import Stream
+from tasp_app.session.supervision.drift import NOISE, SURPRISE, object_drift, robot_drift
+from tasp_app.session.supervision.gate import Gate
+from tasp_app.session.supervision.senses import Senses
 from tasp_app.session.values import Attempt, Outcome, StepStatus
 
 ENVELOPE = (0.01, 0.1)

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from drivers.interface import Measurement
-from drivers.loading import load
 from drivers.merge import merge
 from planner.model.facts import Action, Fact, Literal
 from planner.model.observers import FromDriver, FromFunction
@@ -16,12 +15,13 @@ from planner.model.plan import Step
 from planner.model.spatial import Empty, Holding, Near
 from planner.model.state import WorldState
 from tasp_app.session import events as e
-from tasp_app.session import machine
+from tasp_app.session import trust
 from tasp_app.session.background import in_background
 from tasp_app.session.belief import Known, Source
 from tasp_app.session.rig import Rig
 from tasp_app.session.setbacks import Refused
 from tasp_app.session.stream import Stream
+from tasp_app.session.supervision import machine
 from tasp_app.session.values import Activity, Question, Severity
 
 OBSERVER_SECONDS = 10.0
@@ -171,13 +171,13 @@ class Senses:
         return await self._answer
 
     async def _read(self, fact: Fact, state: WorldState) -> bool | None:
-        project, trusted = self._stream.project, not self._stream.view.untrusted
+        project = self._stream.project
         try:
             match project.observers[fact.predicate]:
                 case FromDriver():
                     value = await self._rig.call(lambda driver: driver.observe(fact))
                 case FromFunction(source):
-                    reading = in_background(lambda: load(source, project.folder, trusted)(fact, state))
+                    reading = in_background(lambda: trust.code(project, source)(fact, state))
                     value = await asyncio.wait_for(reading, OBSERVER_SECONDS)
                 case _:
                     return None

@@ -7,23 +7,21 @@ from dataclasses import replace
 
 from drivers import jobs
 from drivers.needs import needs, policy_of
+from drivers.preflight import CAPABILITIES
 from planner.model.facts import Literal
 from planner.model.plan import Phase, Step
 from planner.model.skill import PolicyKind
 from planner.model.state import WorldState
 from tasp_app.session import events as e
-from tasp_app.session import machine
-from tasp_app.session.drift import NOISE, drift, within_corridor
 from tasp_app.session.planning import Planning
 from tasp_app.session.rig import Rig
-from tasp_app.session.senses import Senses
 from tasp_app.session.setbacks import Refused, Setback, Void
 from tasp_app.session.stream import Stream
+from tasp_app.session.supervision import machine
+from tasp_app.session.supervision.drift import NOISE, drift, within_corridor
+from tasp_app.session.supervision.senses import Senses
 from tasp_app.session.values import Activity, Level, Offer, Severity
 from tasp_app.session.worker.process import PlannerError
-
-FOR_EVERY_SKILL = "Capabilities"
-"""This preflight line may fail without harm: what counts is what the plan needs."""
 
 
 class Gate:
@@ -176,7 +174,7 @@ class Gate:
     async def _preflight(self) -> tuple[str, ...]:
         """What only the operator can check. A line that fails is a setback."""
         checks = await self._rig.preflight()
-        if failed := [check for check in checks if check.passed is False and check.name != FOR_EVERY_SKILL]:
+        if failed := [check for check in checks if check.passed is False and check.name != CAPABILITIES]:
             raise Setback(f"Preflight: {'; '.join(f'{check.name}: {check.detail}' for check in failed)}")
         return tuple(
             f"Check yourself: {check.name}. {check.detail}".strip() for check in checks if check.passed is None

@@ -15,15 +15,15 @@ from planner.model.plan import Phase, Step
 from planner.model.request import PlanRequest
 from planner.model.state import WorldState
 from tasp_app.session import events as e
-from tasp_app.session import machine
-from tasp_app.session.drift import FITTED, NOISE, SURPRISE, drift, object_drift
-from tasp_app.session.gate import Gate
 from tasp_app.session.planning import Planning
 from tasp_app.session.rig import Rig, cause_of, setback_of
-from tasp_app.session.senses import Senses
 from tasp_app.session.setbacks import Refused, Setback, Void
-from tasp_app.session.stepping import Stepping
 from tasp_app.session.stream import Stream
+from tasp_app.session.supervision import machine
+from tasp_app.session.supervision.drift import FITTED, NOISE, SURPRISE, drift, object_drift
+from tasp_app.session.supervision.gate import Gate
+from tasp_app.session.supervision.senses import Senses
+from tasp_app.session.supervision.stepping import Stepping
 from tasp_app.session.values import Activity, Cause, Outcome, StepStatus
 
 log = logging.getLogger(__name__)
@@ -73,6 +73,9 @@ class Supervisor:
             machine.enter(self._stream, Activity.CHECKING)
         self._task = asyncio.create_task(self._supervise(work))
 
+    def begin_planning(self, request: PlanRequest, prefix: Sequence[Step] = (), *, paused: bool = False) -> None:
+        self.begin(lambda: self.plan(request, prefix, paused=paused), "A new plan was asked for.", while_latched=True)
+
     def interrupt(self, why: str, outcome: Outcome = Outcome.REFUSED) -> None:
         if self._task and self._task is not asyncio.current_task():
             self._task.cancel()
@@ -110,6 +113,10 @@ class Supervisor:
         self.rest(str(setback), hold=True)
 
     # The latch
+
+    def stop(self) -> None:
+        if self._stream.view.project:
+            self.halt(Cause.OPERATOR, "Stopped by the operator.")
 
     def halt(self, cause: Cause, why: str) -> None:
         if self.latched:

@@ -1,0 +1,1 @@
+"""What each of the operator's calls does, on the session's thread. `Session` documents them."""

@@ -1,0 +1,1 @@
+"""From a plan to a motor: sensing, offering, approving, and checking each step."""
