@@ -40,10 +40,12 @@ if TYPE_CHECKING:
     from tasp_app.session.direct import believe, load, plan
     from tasp_app.session.events import Event
     from tasp_app.session.export import plan_json
-    from tasp_app.session.headless import Operator, Report, RunStatus, run
+    from tasp_app.session.headless import run
+    from tasp_app.session.pilot import Operator
     from tasp_app.session.replay import Replay
     from tasp_app.session.rig import create_driver
     from tasp_app.session.session import Session
+    from tasp_app.session.tally import Report, RunStatus
     from tasp_app.session.teaching.demonstration import Demonstration, read_demonstrations
     from tasp_app.session.teaching.proposal import Proposal, propose_skill, save_skill
     from tasp_app.session.teaching.trying import Tryout, sample_starts, try_skill

@@ -7,7 +7,6 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from tasp_app.cli import options as o
-from tasp_app.cli import teaching
 from tasp_app.cli.output import Result, conclude
 
 app = Typer(
@@ -86,7 +85,7 @@ def plan(
     def work() -> Result:
         from tasp_app.cli import planning
 
-        loaded, belief = planning.start(project, trust, true, false, unknown, goal, jitter, seed)
+        loaded, belief = planning.start(project, trust, jitter, seed, goal, true=true, false=false, unknown=unknown)
         return planning.plan(loaded, belief, seed, time_limit, motion_planner)
 
     conclude(work, as_json)
@@ -97,7 +96,7 @@ def run(
     project: o.ProjectName,
     driver: o.DriverName = "sim",
     approve: Annotated[Approve, Option(help="Ask before each step; `all` is for the simulator.")] = Approve.EACH,
-    record: Annotated[Path | None, Option(metavar="FILE", help="By default, in your data folder.")] = None,
+    record: o.Record = None,
     setting: o.DriverSettings = None,
     speed: o.Speed = None,
     fault: o.Faults = None,
@@ -116,7 +115,7 @@ def run(
     def work() -> Result:
         from tasp_app.cli import planning, running
 
-        loaded, belief = planning.start(project, trust, true, false, unknown, goal, jitter, seed)
+        loaded, belief = planning.start(project, trust, jitter, seed, goal, true=true, false=false, unknown=unknown)
         return running.run(
             loaded,
             belief,
@@ -167,7 +166,7 @@ def trials(
         from tasp_app.cli.trials import repeat
 
         return repeat(
-            planning.start(project, trust, true, false, unknown, goal, jitter, seed)[0],
+            planning.load(project, trust),
             count,
             export or [],
             beside or [],
@@ -200,7 +199,103 @@ def replay(file: Annotated[str, Argument(metavar="FILE")], as_json: o.AsJson = F
     conclude(lambda: files.summary(file) if as_json else window.replay(file), as_json)
 
 
-for name, function in teaching.COMMANDS.items():
-    app.command(name)(function)
+@app.command()
+def record(
+    project: o.ProjectName,
+    file: Annotated[Path, Argument(metavar="FILE.mcap", help="A new file.")],
+    driver: Annotated[str, Option(metavar="NAME", help="The robot to watch: ros2, spot, or a lab's own.")],
+    setting: o.DriverSettings = None,
+    seconds: Annotated[float | None, Option(metavar="S", help="Record one, this long, without asking.")] = None,
+    trust: o.Trust = False,
+    as_json: o.AsJson = False,
+) -> None:
+    """Record demonstrations while the robot is guided by hand or from its pendant. Commands no motion."""
+
+    def work() -> Result:
+        from tasp_app.cli import planning, teaching
+
+        return teaching.record(planning.load(project, trust), file, driver, setting or [], seconds)
+
+    conclude(work, as_json)
+
+
+@app.command()
+def teach(
+    project: o.ProjectName,
+    name: Annotated[str, Argument(metavar="NAME", help="Of the new skill and its action.")],
+    sources: Annotated[
+        list[str],
+        Option(
+            "--from", metavar="FILE", help="PATH.csv, FILE.mcap, FILE.mcap@START:END or FILE.mcap@SKILL. Repeatable."
+        ),
+    ],
+    frame: Annotated[str, Option(metavar="OBJECT", help="What the motion is relative to: an object, or a frame.")],
+    arm: Annotated[str | None, Option(metavar="NAME", help="By default, the one that moves most.")] = None,
+    needs: Annotated[
+        list[str] | None, Option(metavar="'(FACT)'", help="Add this to the precondition. Repeatable.")
+    ] = None,
+    gives: Annotated[list[str] | None, Option(metavar="'(FACT)'", help="Add this to the effects. Repeatable.")] = None,
+    replace: Annotated[bool, Option("--replace", help="Teach a skill again. Its action stays as written.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show the proposal, and write nothing.")] = False,
+    trust: o.Trust = False,
+    as_json: o.AsJson = False,
+) -> None:
+    """Add a playback skill and its PDDL action to a project, from demonstrations or from a path in CSV."""
+
+    def work() -> Result:
+        from tasp_app.cli import planning, teaching
+
+        loaded, options = planning.load(project, trust), {"arm": arm, "needs": needs or (), "gives": gives or ()}
+        return teaching.teach(loaded, name, sources, frame, replace=replace, dry_run=dry_run, **options)
+
+    conclude(work, as_json)
+
+
+@app.command("try")
+def try_alone(
+    project: o.ProjectName,
+    action: o.ActionText,
+    record: o.Record = None,
+    seed: o.Seed = 0,
+    time_limit: o.TimeLimit = 30.0,
+    jitter: o.Jitter = 0.0,
+    true: o.TrueFacts = None,
+    false: o.FalseFacts = None,
+    trust: o.Trust = False,
+    as_json: o.AsJson = False,
+) -> None:
+    """Run one skill alone in the simulator."""
+
+    def work() -> Result:
+        from tasp_app.cli import planning, teaching
+
+        start = planning.start(project, trust, jitter, seed, true=true, false=false)
+        return teaching.try_alone(*start, action, seed, time_limit, record)
+
+    conclude(work, as_json)
+
+
+@app.command()
+def starts(
+    project: o.ProjectName,
+    action: o.ActionText,
+    count: Annotated[int, Option(metavar="N", help="At least this many samples.")] = 256,
+    seed: o.Seed = 0,
+    jitter: o.Jitter = 0.0,
+    true: o.TrueFacts = None,
+    false: o.FalseFacts = None,
+    trust: o.Trust = False,
+    as_json: o.AsJson = False,
+) -> None:
+    """Sample where one skill can start, and say why it cannot start elsewhere."""
+
+    def work() -> Result:
+        from tasp_app.cli import planning, teaching
+
+        start = planning.start(project, trust, jitter, seed, true=true, false=false)
+        return teaching.starts(*start, action, count, seed)
+
+    conclude(work, as_json)
+
 
 COMMANDS = {it.name or it.callback.__name__ for it in app.registered_commands if it.callback and not it.hidden}

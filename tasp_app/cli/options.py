@@ -1,10 +1,15 @@
 """The arguments and options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 ProjectName = Annotated[str, Argument(metavar="PROJECT", help="A project's folder, or a bundled project's name.")]
+ActionText = Annotated[
+    str, Argument(metavar="SKILL", help="A skill's name, or with its arguments, as '(pick cup table)'.")
+]
+Record = Annotated[Path | None, Option(metavar="FILE", help="By default, in your data folder.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
 Trust = Annotated[bool, Option("--trust", help="Let this folder's own code and commands run, now and from now on.")]
 Seed = Annotated[int, Option(metavar="N", help="Fixes the plan, the jitter and the simulator's chances.")]

@@ -1,4 +1,4 @@
-"""`tasp plan`, and the start that `tasp run` shares with it."""
+"""`tasp plan`, and the start that the other commands share with it."""
 
 from planner.model.project import Project
 from planner.model.request import check_search
@@ -8,19 +8,25 @@ from tasp_app.session.belief import Belief
 from tasp_app.session.export import plan_json
 from tasp_app.session.tree import SearchTree
 
-Facts = list[str] | None
 
-
-def start(
-    name: str, trust: bool, true: Facts, false: Facts, unknown: Facts, goal: str | None, jitter: float, seed: int
-) -> tuple[Project, Belief]:
+def load(name: str, trust: bool) -> Project:
     with progress(lambda: "Reading the project"):
         project = direct.load(name, trust=trust)
     for warning in project.warnings:
         say(str(warning))
-    return project, direct.believe(
-        project, true=true or (), false=false or (), unknown=unknown or (), goal=goal, jitter=jitter, seed=seed
-    )
+    return project
+
+
+def start(
+    name: str, trust: bool, jitter: float, seed: int, goal: str | None = None, **facts: list[str] | None
+) -> tuple[Project, Belief]:
+    project, given = load(name, trust), {value: texts or () for value, texts in facts.items()}
+    return project, direct.believe(project, **given, goal=goal, jitter=jitter, seed=seed)
+
+
+def warm_up(project: Project) -> None:
+    with progress(lambda: "Preparing the planner"):
+        kernels.warm_up(lambda: say(kernels.COMPILING), chance=project.domain.has_chance)
 
 
 def searching(tree: SearchTree) -> str:
@@ -31,8 +37,7 @@ def searching(tree: SearchTree) -> str:
 
 def plan(project: Project, belief: Belief, seed: int, time_limit: float, motion_planner: str | None) -> Result:
     check_search(seed, time_limit, motion_planner)
-    with progress(lambda: "Preparing the planner"):
-        kernels.warm_up(lambda: say(kernels.COMPILING), chance=project.domain.has_chance)
+    warm_up(project)
     tree = SearchTree()
     with progress(lambda: searching(tree)):
         result = direct.plan(

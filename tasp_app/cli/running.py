@@ -16,6 +16,7 @@ from tasp_app.session import events as e
 from tasp_app.session import headless
 from tasp_app.session.belief import Belief
 from tasp_app.session.export import attempts_json
+from tasp_app.session.tally import RunStatus
 from tasp_app.session.values import Activity
 from tasp_app.session.view import Part, View
 
@@ -98,4 +99,4 @@ def run(project: Project, belief: Belief, *, approve_all: bool, **options: Any) 
     }
     lines = [f"{number:3}  {it.action}  {it.outcome}" for number, it in enumerate(report.attempts, 1)]
     lines.append(f"{report.status.replace('_', ' ').capitalize()}. {report.explanation}")
-    return Result(DONE if report.status is headless.RunStatus.GOAL_REACHED else NOT_DONE, data, lines)
+    return Result(DONE if report.status is RunStatus.GOAL_REACHED else NOT_DONE, data, lines)

@@ -1,7 +1,7 @@
 """Events as the lines of a log."""
 
 from tasp_app.session import events as e
-from tasp_app.session.values import Activity, Change, Outcome, Severity
+from tasp_app.session.values import WENT_WELL, Activity, Change, Severity
 
 
 def narrate(body: e.Body) -> e.Logged | None:
@@ -32,7 +32,7 @@ def narrate(body: e.Body) -> e.Logged | None:
             return e.Logged(f"Replanning: {why}")
         case e.PlanFlawed(flaw) if flaw:
             return e.Logged(flaw, Severity.WARNING)
-        case e.AttemptChanged(_, attempt) if attempt.outcome in (Outcome.SUCCEEDED, Outcome.BY_HAND):
+        case e.AttemptChanged(_, attempt) if attempt.outcome in WENT_WELL:
             return e.Logged(f"{attempt.action} {attempt.outcome.replace('_', ' ')}")
         case e.Approved(offer, standing):
             return e.Logged(f"Offer {offer} {'is covered by the last approval' if standing else 'approved'}")

@@ -56,3 +56,8 @@ def untrusted_code(project: Project) -> tuple[str, ...]:
         *(str(settings["source"]) for settings in project.drivers.values() if ":" in str(settings.get("source", ""))),
     )
     return tuple(dict.fromkeys(named))
+
+
+def require_trust(project: Project) -> None:
+    if named := untrusted_code(project):
+        raise bad(str(project.folder), f"this project runs code ({', '.join(named)}); read it, then give --trust")

@@ -145,6 +145,9 @@ class Outcome(StrEnum):
     BY_HAND = "done_by_hand"
 
 
+WENT_WELL = (Outcome.SUCCEEDED, Outcome.BY_HAND)
+
+
 @dataclass(frozen=True)
 class Attempt:
     """One try at a step. `phase` is where it ended, and `outcome` is None while it lasts."""

@@ -127,6 +127,17 @@ class View:
         return self.search is not None and self.search.result is None
 
     @property
+    def no_plan(self) -> bool:
+        """Whether the last search has ended without one."""
+        return self.search is not None and self.search.result is not None and self.search.result.plan is None
+
+    @property
+    def at_rest(self) -> bool:
+        """Whether nothing more will happen until somebody acts."""
+        working = self.planning or self.activity in (Activity.CHECKING, Activity.MOVING, Activity.STOPPING)
+        return not working or self.alarm
+
+    @property
     def state(self) -> WorldState | None:
         """What to draw: the measured state, or the believed one until there is a measurement of it."""
         return self.measured or (self.belief.state if self.belief else None)

@@ -18,10 +18,10 @@ from planner.symbolic import Logic
 from tasp_app.session.belief import Belief, Source
 from tasp_app.session.direct import planner_for
 from tasp_app.session.events import Event
-from tasp_app.session.headless import Operator, at_rest, check_run, not_ready
-from tasp_app.session.rig import SIMULATOR
+from tasp_app.session.pilot import Operator, not_ready, rested
 from tasp_app.session.session import Session
 from tasp_app.session.teaching.aim import aim_of
+from tasp_app.session.trust import require_trust
 from tasp_app.session.values import Outcome, Severity
 from tasp_app.session.view import View
 
@@ -64,12 +64,10 @@ def try_skill(
             session.listen(listen)
         session.configure(seed=seed, time_limit=time_limit)
         session.open(replace(project, problem=replace(project.problem, init=belief.stated(project))), belief=belief)
-        if trouble := not_ready(session.wait(at_rest)):
+        if trouble := not_ready(rested(session)):
             return Tryout(action, False, trouble, assumed)
         session.try_skill(action)
-        while (view := session.wait(at_rest)).question or (
-            view.offer and _goes_on(view.offer.step.action, action, view)
-        ):
+        while (view := rested(session)).question or (view.offer and _goes_on(view.offer.step.action, action, view)):
             if view.question:
                 session.answer(view.question.id, operator.answer(view.question) if operator else None)
             elif view.offer:
@@ -100,7 +98,7 @@ def _set_up(
     project: Project, text: Action | str, belief: Belief | None, seed: int, time_limit: float
 ) -> tuple[Action, Belief, tuple[Action, ...]]:
     """The action, and the belief after whatever steps must come before it."""
-    check_run(project, SIMULATOR, None, None, False, (), False)
+    require_trust(project)
     now, logic = belief or Belief.initial(project), Logic(project.domain, project.problem)
     planner = planner_for(project)
     assumed: list[Action] = []

@@ -10,16 +10,17 @@ from planner.model.project import Project
 from tasp_app.session import events as e
 from tasp_app.session import headless
 from tasp_app.session.belief import Belief
+from tasp_app.session.pilot import Operator
+from tasp_app.session.tally import Report, Tally
 from tasp_app.session.trials.store import Store
 from tasp_app.session.trials.summary import Summary
-from tasp_app.session.trials.tally import Tally
 from tasp_app.session.trials.values import Ending, Trial, Verdict
 
 MOST_FALSE_FACTS = 12
 """Of one predicate. More than these make one line of the checklist."""
 
 
-class TrialOperator(headless.Operator, Protocol):
+class TrialOperator(Operator, Protocol):
     def reset(self, number: int, checklist: tuple[str, ...]) -> bool:
         """Whether every line is so, and the trial with this number, from 1, may begin. False ends the batch."""
 
@@ -48,9 +49,11 @@ def checklist(project: Project, belief: Belief) -> tuple[str, ...]:
     return (*lines, "The robot is at its start", "The work area is clear, and the emergency stop is in reach")
 
 
-def unfinished(trial: Trial) -> Trial:
+def unfinished(report: Report) -> Trial:
     """Stored from a trial's start until its verdict, so that one that ends in a crash is not left out of the count."""
-    return replace(trial, status=Ending.UNFINISHED, explanation="The trial got no verdict.", goal_holds=False)
+    return replace(
+        Trial.of(report), status=Ending.UNFINISHED, explanation="The trial got no verdict.", goal_holds=False
+    )
 
 
 def attend(
@@ -65,7 +68,7 @@ def attend(
     """Each trial has a connection of its own, so the robot is free while the scene is reset."""
     setup = store.setup
     for seed in store.missing():
-        belief, tally = setup.belief(project, seed), Tally(seed)
+        belief, tally = setup.belief(project, seed), Tally()
         if cancelled() or not operator.reset(seed - setup.seed + 1, checklist(project, belief)):
             return
 
@@ -73,7 +76,7 @@ def attend(
             hear(event)
             tally.hear(event)
             if isinstance(event.body, e.SearchStarted) and tally.searches == 1:
-                store.put(unfinished(tally.trial()))
+                store.put(unfinished(tally.report("")))
 
         report = headless.run(
             project,
@@ -89,8 +92,8 @@ def attend(
         )
         if not tally.searches:  # nothing was tried, so this was no trial
             raise bad(setup.driver, report.explanation)
+        store.put(unfinished(report))
         trial = Trial.of(report)
-        store.put(unfinished(trial))
         if (verdict := operator.judge(trial)) is None:
             return
         store.put(trial.judged(verdict))

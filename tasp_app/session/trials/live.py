@@ -1,6 +1,7 @@
 """A batch that the operator runs through the console's own session, one trial at a time."""
 
 from collections import deque
+from dataclasses import replace
 
 from tasp_app.session import direct
 from tasp_app.session import events as e
@@ -8,11 +9,11 @@ from tasp_app.session.belief import Belief
 from tasp_app.session.fingerprint import fingerprint
 from tasp_app.session.session import Session
 from tasp_app.session.setbacks import Refused
+from tasp_app.session.tally import Report, Tally
 from tasp_app.session.trials.attended import checklist, unfinished
 from tasp_app.session.trials.batch import check_count
 from tasp_app.session.trials.store import Store, difference
-from tasp_app.session.trials.tally import Tally
-from tasp_app.session.trials.values import Setup, Verdict
+from tasp_app.session.trials.values import Setup, Trial, Verdict
 from tasp_app.session.values import Activity, Severity
 from tasp_app.session.view import View
 
@@ -34,7 +35,7 @@ class LiveBatch:
         self._events: deque[e.Event] = deque()
         self._tally: Tally | None = None
         self._asked = self._sealed = False
-        self._settings = view.settings
+        self._settings, self._seed = view.settings, view.settings.seed
         check_count(count, view.settings.seed)
         self._store = Store.by_default(self._setup(), count)
         self.summary = self._store.summary()
@@ -68,8 +69,8 @@ class LiveBatch:
                 case e.Logged(severity=Severity.WARNING | Severity.ERROR):
                     self._asked = False
                 case e.Opened() if self._asked:
-                    self._asked, tally = False, Tally(self._store.missing()[0])
-                    self._store.put(unfinished(tally.trial()))
+                    self._asked, self._seed, tally = False, self._store.missing()[0], Tally()
+                    self._store.put(unfinished(self._report(tally)))
                     self._tally, self._sealed = tally, False
                     self._session.plan()
                 case e.Opened():
@@ -84,7 +85,7 @@ class LiveBatch:
             return
         if self._view.activity is Activity.MOVING:
             raise Refused("The robot is moving. Stop it, or wait for the step to end.")
-        self._store.put(self._tally.trial().judged(verdict))
+        self._store.put(Trial.of(self._report(self._tally)).judged(verdict))
         self._tally, self.summary = None, self._store.summary()
         if self._view.activity is not Activity.DONE and not self._sealed:
             self._session.abort()
@@ -95,8 +96,11 @@ class LiveBatch:
         self._session.configure(seed=self._settings.seed)
         with self._store:
             if self._tally:
-                self._store.put(unfinished(self._tally.trial()))
+                self._store.put(unfinished(self._report(self._tally)))
             self._tally, self.summary = None, self._store.summary()
+
+    def _report(self, tally: Tally) -> Report:
+        return replace(tally.report(tally.view.why or "The operator ended the trial."), seed=self._seed)
 
     def _setup(self) -> Setup:
         view = self._view

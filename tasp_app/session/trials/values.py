@@ -7,9 +7,9 @@ from planner.model.plan import Phase
 from planner.model.project import Project
 from tasp_app.session import direct
 from tasp_app.session.belief import Belief
-from tasp_app.session.headless import Report
 from tasp_app.session.rig import SIMULATOR
-from tasp_app.session.values import Attempt, Outcome
+from tasp_app.session.tally import Report
+from tasp_app.session.values import WENT_WELL, Attempt, Outcome
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Try:
 
     @property
     def failed(self) -> bool:
-        return self.outcome not in (Outcome.SUCCEEDED, Outcome.BY_HAND)
+        return self.outcome not in WENT_WELL
 
 
 @dataclass(frozen=True)
