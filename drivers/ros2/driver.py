@@ -29,7 +29,8 @@ from drivers.ros2.cabinet import STATE
 from drivers.ros2.cell import Cell
 from drivers.ros2.link import Link, ros_type
 from drivers.ros2.native import NativeSkill, request_of
-from drivers.ros2.settings import Problem, Settings, read_settings, refusal
+from drivers.ros2.settings import Settings, misfits
+from drivers.settings import Problem, Reader
 from drivers.watchdog import Watchdog
 from planner.model.facts import Action, Fact
 from planner.model.plan import Grip, Step
@@ -55,9 +56,9 @@ class Ros2Driver(Driver):
             ros_type(FOLLOW)
         except ImportError as error:
             raise DriverUnavailable("ros2", f"{BUNDLED['ros2'].missing[:-1]} ({error.name} did not load).") from error
-        self._own = own = read_settings(project, settings)
-        if problems := list(_type_problems(project, own)):
-            raise refusal(project, problems)
+        reader = Reader("ros2", project, settings)
+        self._own = own = reader.read(Settings)
+        reader.refuse(misfits(project, own) or _type_problems(project, own))
         self.period, self.horizon = own.period, max(4 * own.period, 0.2)
         self.tolerances = Tolerances(tracking=(own.tracking, own.tracking), age=own.stale_after)
         self._joints = Joints(project.robot, self.tolerances)

@@ -1,26 +1,22 @@
 """What `drivers: ros2:` may say. No robot's topic or action has a default."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field
 
 from drivers.interface import Tolerances
-from planner.model.diagnostics import InputError
+from drivers.settings import Problem, Section, matching, unknown
 from planner.model.facts import Fact
 from planner.model.pddl import all_objects
 from planner.model.project import Project
 from planner.model.scene import WORLD
 
 _WORD = "[A-Za-z_][A-Za-z0-9_]*"
-Name = Annotated[str, Field(pattern=f"^/?{_WORD}(/{_WORD})*$", max_length=200)]
+_PATH = f"{_WORD}(/{_WORD})*"
+Name = Annotated[str, Field(max_length=200), matching(f"/?{_PATH}", "a ROS name, such as lbr/joint_states")]
+Namespace = Annotated[str, Field(max_length=200), matching(f"/({_PATH})?", "a ROS namespace, such as /cell")]
 Positive = Annotated[float, Field(gt=0)]
-Problem = tuple[str, str]
-"""A key, and what is wrong with it."""
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class GripperSettings(Section):
@@ -57,14 +53,14 @@ class ArmSettings(Section):
 class SkillSettings(Section):
     action: Name | None = None
     service: Name | None = None
-    type: Annotated[str, Field(pattern=f"^{_WORD}/(action|srv)/{_WORD}$")]
+    type: Annotated[str, matching(f"{_WORD}/(action|srv)/{_WORD}", "a ROS type, such as my_lab/action/Pour")]
     fields: dict[str, Any] = Field(default_factory=dict)
     stop: Name | None = None
 
 
 class Settings(Section):
     arms: dict[str, ArmSettings]
-    namespace: Annotated[str, Field(pattern=f"^(/|(/{_WORD})+)$", max_length=200)] = "/"
+    namespace: Namespace = "/"
     domain_id: Annotated[int, Field(ge=0, le=232)] | None = None
     poses: dict[str, Name] = Field(default_factory=dict)
     travels: dict[str, Name] = Field(default_factory=dict)
@@ -79,20 +75,9 @@ class Settings(Section):
     connect_within: Annotated[float, Field(gt=0, le=120)] = 10.0
 
 
-def read_settings(project: Project, given: Mapping[str, Any]) -> Settings:
-    """Raises `InputError` with every problem, each under its key."""
-    try:
-        settings = Settings.model_validate(dict(given))
-    except ValidationError as error:
-        problems = [(".".join(map(str, it["loc"])), _explained(it)) for it in error.errors()]
-        raise refusal(project, problems) from None
-    if problems := [*_of_arms(project, settings), *_of_perception(project, settings), *_of_skills(settings)]:
-        raise refusal(project, problems)
-    return settings
-
-
-def refusal(project: Project, problems: Iterable[Problem]) -> InputError:
-    return InputError(project.bad_setting("ros2", key, message) for key, message in problems)
+def misfits(project: Project, settings: Settings) -> list[Problem]:
+    """Where the settings contradict the project, or each other."""
+    return [*_of_arms(project, settings), *_of_perception(project, settings), *_of_skills(settings)]
 
 
 def fact_of(text: str) -> Fact:
@@ -100,27 +85,9 @@ def fact_of(text: str) -> Fact:
     return Fact(predicate, tuple(args))
 
 
-def _explained(error: Mapping[str, Any]) -> str:
-    if error["type"] == "extra_forbidden":
-        return "there is no such setting"
-    if error["type"] == "missing":
-        return "this is required, and has no default"
-    if error["type"] == "string_pattern_mismatch":
-        examples = {"type": "type, such as my_lab/action/Pour", "namespace": "namespace, such as /cell"}
-        return f"{error['input']!r} is not a ROS {examples.get(error['loc'][-1], 'name, such as lbr/joint_states')}"
-    return f"{error['msg'][0].lower()}{error['msg'][1:]}, not {error['input']!r}"
-
-
-def _unknown(key: str, names: Iterable[str], known: Iterable[str], what: str) -> Iterator[Problem]:
-    known = sorted(known)
-    for name in names:
-        if name not in known:
-            yield key, f"the project has no {what} '{name}'; it has: {', '.join(known) or 'none'}"
-
-
 def _of_arms(project: Project, settings: Settings) -> Iterator[Problem]:
     robot, reached = project.robot, set[str]()
-    yield from _unknown("arms", settings.arms, robot.arms, "arm")
+    yield from unknown("arms", settings.arms, robot.arms, "arm")
     for name, arm in robot.arms.items():
         reached |= {*arm.joints, *([arm.gripper.joint] if arm.gripper else [])}
         key, own = f"arms.{name}", settings.arms.get(name)
@@ -134,7 +101,7 @@ def _of_arms(project: Project, settings: Settings) -> Iterator[Problem]:
         if own.open_loop_stiffness and not own.wrench:
             yield f"{key}.open_loop_stiffness", "this needs `wrench`"
         if own.wrench:
-            yield from _unknown(f"{key}.wrench.link", [own.wrench.link], robot.link_index, "link")
+            yield from unknown(f"{key}.wrench.link", [own.wrench.link], robot.link_index, "link")
         if bool(own.gripper) != bool(arm.gripper):
             yield f"{key}.gripper", "the arm's gripper needs settings" if arm.gripper else "the arm has no gripper"
         if own.gripper and (ends := {own.gripper.open, own.gripper.closed}) != {None} and len(ends - {None}) < 2:
@@ -148,16 +115,16 @@ def _of_arms(project: Project, settings: Settings) -> Iterator[Problem]:
 
 def _of_perception(project: Project, settings: Settings) -> Iterator[Problem]:
     scene = project.scene
-    yield from _unknown("poses", settings.poses, (it for it in scene if not scene[it].fixed), "moving object")
-    yield from _unknown("travels", settings.travels, (it for it in scene if scene[it].joint), "jointed object")
+    yield from unknown("poses", settings.poses, (it for it in scene if not scene[it].fixed), "moving object")
+    yield from unknown("travels", settings.travels, (it for it in scene if scene[it].joint), "jointed object")
     fixed = [name for name, thing in scene.items() if thing.fixed]
     frames = [WORLD, *project.robot.link_index, *fixed, *(f"{it}/{part}" for it in fixed for part in scene[it].frames)]
-    yield from _unknown("frames", settings.frames.values(), frames, "link or fixed frame")
+    yield from unknown("frames", settings.frames.values(), frames, "link or fixed frame")
     objects = all_objects(project.domain, project.problem)
     for text in settings.facts:
         fact, key = fact_of(text), f"facts.{text}"
-        yield from _unknown(key, [fact.predicate], project.observers, "observation predicate")
-        yield from _unknown(key, fact.args, objects, "object")
+        yield from unknown(key, [fact.predicate], project.observers, "observation predicate")
+        yield from unknown(key, fact.args, objects, "object")
         predicate = project.domain.predicates.get(fact.predicate)
         if predicate and len(predicate.parameters) != len(fact.args):
             yield key, f"'{fact.predicate}' takes {len(predicate.parameters)} arguments, not {len(fact.args)}"

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from pydantic import NonNegativeInt
 
 from drivers.interface import (
     Capabilities,
@@ -21,6 +22,7 @@ from drivers.interface import (
     Segment,
     SkillStatus,
 )
+from drivers.settings import Reader, Section
 from drivers.sim.door import PushDoor
 from drivers.sim.faults import DropLink, Fail, Flaky, SetFact, Shift, Silent, SimFault
 from drivers.sim.shift import shift
@@ -34,8 +36,13 @@ NATIVE = {"push-door": PushDoor}
 LINK_DOWN = Fault(FaultKind.LINK, "The link to the simulated robot is down.")
 
 
+class Settings(Section):
+    seed: NonNegativeInt = 0
+    """It fixes chance."""
+
+
 class SimDriver(Driver):
-    """The world starts as `project.state` and the problem's init. The one setting, `seed`, fixes chance."""
+    """The world starts as `project.state` and the problem's init."""
 
     real = False
     stepped = True
@@ -44,9 +51,7 @@ class SimDriver(Driver):
 
     def __init__(self, project: Project, settings: Mapping[str, Any] | None = None) -> None:
         super().__init__(project, settings or {})
-        seed = self.settings.get("seed", 0)
-        if not isinstance(seed, int) or seed < 0:
-            raise DriverError(FaultKind.REJECTED, f"The simulator's seed is a whole number from 0, not {seed!r}.")
+        seed = Reader("sim", project, self.settings).read(Settings).seed
         self.world = World(project, seed)
         self._rng = np.random.default_rng([seed, 2])
         self._native: PushDoor | None = None

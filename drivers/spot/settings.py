@@ -1,45 +1,40 @@
 """The driver's settings, checked before any robot is touched."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic import Field, SecretStr, StringConstraints, field_validator, model_validator
 
 from drivers.interface import DriverError, FaultKind
-from planner.model.diagnostics import Diagnostic, InputError
+from drivers.settings import Problem, Reader, Section, matching, unknown
+from planner.model.diagnostics import InputError
 from planner.model.pose import Pose, from_quat_xyzw, pose
 from planner.model.project import Project
 
-OPERATORS_OWN = ("password", "certificate", "take_lease", "stand", "unstow", "anchor_here")
+OPERATORS_OWN = ("password", "certificate", "take_lease", "stand", "unstow", "anchor_here", "sit_on_close")
 """Secrets, trust and acts. A file must not decide these for whoever opens it."""
 USERNAME, PASSWORD = "BOSDYN_CLIENT_USERNAME", "BOSDYN_CLIENT_PASSWORD"
 
 Triple = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]
+Address = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True),
+    matching(r"[\w.-]+|\[[:.%\w]+\]", "the robot's host name or IP address, with no port"),
+]
 
 
-class Strict(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True, hide_input_in_errors=True
-    )
-
-
-class Tag(Strict):
+class Tag(Section):
     """Where a fiducial is on its object. Facing the tag, its x axis points up, y left, and z at the viewer."""
 
-    object: str
+    object: Annotated[str, StringConstraints(to_lower=True)]
     xyz: Triple = (0.0, 0.0, 0.0)
     rpy: Triple | None = None
     quat_xyzw: Quaternion | None = None
     quat_wxyz: Quaternion | None = None
-
-    @field_validator("object")
-    @classmethod
-    def _lowered(cls, name: str) -> str:
-        return name.lower()
 
     @field_validator("rpy", mode="before")
     @classmethod
@@ -62,10 +57,10 @@ class Tag(Strict):
         return pose(self.xyz, self.rpy or (0, 0, 0)) if xyzw is None else from_quat_xyzw(self.xyz, xyzw)
 
 
-class Settings(Strict):
+class Settings(Section):
     """The manual describes each. Units are SI."""
 
-    address: Annotated[str, Field(pattern=r"^([\w.-]+|\[[0-9a-fA-F:.%\w]+\])$")]
+    address: Address
     port: Annotated[int, Field(ge=1, le=65535)] = 443
     certificate: Path | None = None
     username: str = ""
@@ -86,13 +81,6 @@ class Settings(Strict):
     motors_off_after: Annotated[float, Field(ge=2, le=120)] = 10.0
     sit_on_close: bool = False
 
-    @field_validator("password", "address", mode="before")
-    @classmethod
-    def _as_typed(cls, value: Any, info: Any) -> Any:
-        if isinstance(value, str):
-            return value.strip() if info.field_name == "address" else value
-        return str(value) if isinstance(value, int) else value
-
     def credentials(self) -> tuple[str, str]:
         """What was given, or else the SDK's environment variables."""
         username = self.username or os.environ.get(USERNAME, "")
@@ -105,53 +93,25 @@ class Settings(Strict):
 
 
 def read_settings(project: Project, given: Mapping[str, Any]) -> Settings:
-    """Raises `InputError`, with every problem. No message repeats a value, which might be a password."""
-    stored = [it for name, it in project.drivers.items() if it.get("source", name) == "spot"]
-    problems = [
-        (key, f"'{key}' is the operator's to give on connecting, so take it out of the project's file")
-        for key in OPERATORS_OWN
-        if any(key in settings for settings in stored)
-    ]
-    try:
-        settings = Settings.model_validate(dict(given))
-    except ValidationError as invalid:
-        problems += [(".".join(map(str, it["loc"])), _described(it)) for it in invalid.errors(include_input=False)]
-    else:
-        problems += _misfits(settings, project)
-    if problems:
-        raise InputError(
-            project.bad_setting("spot", key, problem)
-            if any(key.partition(".")[0] in settings for settings in stored)
-            else Diagnostic("spot settings", 0, f"{key}: {problem}" if key not in problem else problem)
-            for key, problem in problems
-        )
+    """Raises `InputError`."""
+    reader = Reader("spot", project, given)
+    message = "this is the operator's to give on connecting, so take it out of the project's file"
+    if forbidden := [(name, key) for name, it in reader.stored.items() for key in OPERATORS_OWN if key in it]:
+        raise InputError(project.bad_setting(name, key, message) for name, key in forbidden)
+    settings = reader.read(Settings)
+    reader.refuse(_misfits(settings, project))
     return settings
 
 
-def _described(error: Any) -> str:
-    key = ".".join(map(str, error["loc"]))
-    if key == "address":
-        return "give the robot's host name or IP address as 'address', with no port; it has no default"
-    if error["type"] == "extra_forbidden":
-        known = Settings if len(error["loc"]) == 1 else Tag
-        return f"'{key}' is unknown; known keys: {', '.join(known.model_fields)}"
-    return error["msg"].removeprefix("Value error, ")
-
-
-def _misfits(settings: Settings, project: Project) -> list[tuple[str, str]]:
-    """Each key, with what is wrong with it."""
+def _misfits(settings: Settings, project: Project) -> Iterator[Problem]:
     scene = project.scene
-    problems = [
-        (f"fiducials.{number}", f"fiducial {number} is on '{tag.object}'; known objects: {', '.join(scene)}")
-        for number, tag in settings.fiducials.items()
-        if tag.object not in scene
-    ]
+    for number, tag in settings.fiducials.items():
+        yield from unknown(f"fiducials.{number}", [tag.object], scene, "object")
     if settings.anchor is not None:
-        tag = settings.fiducials.get(settings.anchor)
-        if tag is None:
-            problems.append(("anchor", f"the anchor is fiducial {settings.anchor}, which 'fiducials' does not list"))
-        elif tag.object in scene and not scene[tag.object].fixed:
-            problems.append(("anchor", f"the anchor is on '{tag.object}', which can move; put it on something fixed"))
+        anchor = settings.fiducials.get(settings.anchor)
+        if anchor is None:
+            yield "anchor", f"this is fiducial {settings.anchor}, which 'fiducials' does not list"
+        elif anchor.object in scene and not scene[anchor.object].fixed:
+            yield "anchor", f"this is on '{anchor.object}', which can move; put it on something fixed"
     if settings.certificate and not settings.certificate.is_file():
-        problems.append(("certificate", f"the certificate {settings.certificate} is not a file"))
-    return problems
+        yield "certificate", f"{settings.certificate} is not a file"

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -26,13 +27,14 @@ def refusal(project, **settings):
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({"adress": "x"}, "adress: there is no such setting"),
-        ({"period": 1}, "period: input should be less than or equal to 0.1, not 1"),
+        ({"adress": "x"}, "adress: there is no such setting; known: arms, namespace,"),
+        ({"arms": arms(wrench={"topic": "w", "link": "left_hand", "tara": 1})}, "arms.left.wrench.tara: there is no such setting; known: topic,"),
+        ({"period": 1}, "period: input should be less than or equal to 0.1"),
         ({"stale_after": float("nan")}, "stale_after: "),
-        ({"namespace": "cell"}, "namespace: 'cell' is not a ROS namespace"),
+        ({"namespace": "cell"}, "namespace: give a ROS namespace"),
         ({"arms": {"left": arms()["left"]}}, "arms.right: every arm needs settings"),
         ({"arms": {**arms(), "third": arms()["left"]}}, "arms: the project has no arm 'third'; it has: left, right"),
-        ({"arms": arms(joint_states="joint states")}, "arms.left.joint_states: 'joint states' is not a ROS name"),
+        ({"arms": arms(joint_states="joint states")}, "arms.left.joint_states: give a ROS name"),
         ({"arms": arms(trajectory="shared")}, "arms: each arm needs a trajectory controller of its own"),
         ({"arms": arms(joints=["a"] * 7)}, "arms.left.joints: give 7 different names"),
         ({"arms": arms(impedance=True)}, "arms.left.impedance: leave this out"),
@@ -51,7 +53,9 @@ def refusal(project, **settings):
     ],
 )
 def test_a_bad_setting_is_named(settings, words):
-    assert re.search(rf"project.yaml:\d+: drivers.ros2.{re.escape(words)}", refusal(example(), **settings))
+    stored = replace(example(), drivers={"ros2": {**example().drivers["ros2"], **settings}})
+    assert re.search(rf"project.yaml:\d+: drivers.ros2.{re.escape(words)}", refusal(stored))
+    assert f"ros2 settings: {words}" in refusal(example(), **settings), "the file is not blamed for the caller's"
 
 
 def test_no_robot_is_found_by_default():
@@ -74,7 +78,6 @@ def test_a_native_skills_fields_are_checked_against_its_type(fields, words):
 
 
 def test_nested_fields_and_lists_are_filled():
-
     settings = SkillSettings(action="arm", type="control_msgs/action/FollowJointTrajectory")
     point = {"positions": [1, 0.5], "time_from_start": {"sec": 2}}
     goal = request_of(settings, {"trajectory": {"joint_names": ["?a", "b"], "points": [point]}}, str.upper)

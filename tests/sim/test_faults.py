@@ -10,6 +10,7 @@ from drivers.interface import DriverError, FaultKind, Progress, Segment
 from drivers.sim import SimDriver
 from drivers.sim.faults import DropLink, Fail, Flaky, SetFact, Shift, Silent, parse_fault
 from planner.formats.project import load_project
+from planner.model.diagnostics import InputError
 from planner.model.facts import Action, Fact
 from tests.sim.bench import at, bench, block, down, line
 
@@ -93,6 +94,14 @@ def test_flaky_policies_fail_at_their_chance_and_by_the_seed():
     counts = Counter(ending and ending[0] for ending in endings(1))
     assert counts == pytest.approx({None: 800, Progress.FAILED: 100, Progress.DONE: 100}, abs=35)
     assert endings(1) == endings(1) != endings(2)
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"), [({"seed": -1}, "seed: input should be greater"), ({"sead": 1}, "sead: there is no such")]
+)
+def test_a_bad_setting_is_refused(settings, words):
+    with pytest.raises(InputError, match=words):
+        SimDriver(bench(), settings)
 
 
 def test_a_dropped_link_is_deaf_and_blind_until_it_is_mended():

@@ -24,17 +24,18 @@ HERE = {"address": "127.0.0.1"}
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({}, "it has no default"),
-        ({"address": " "}, "it has no default"),
+        ({}, "address: this is required, and has no default"),
+        ({"address": " "}, "spot settings: address: give the robot's host name"),
         ({"address": "127.0.0.1:443"}, "with no port"),
-        (HERE | {"port": 70000}, "port: Input should be less"),
-        (HERE | {"take_leese": True}, "'take_leese' is unknown; known keys: address,"),
+        (HERE | {"port": 70000}, "port: input should be less"),
+        (HERE | {"take_leese": True}, "take_leese: there is no such setting; known: address,"),
         (HERE | {"frame": "body"}, "'vision' or 'odom'"),
         (HERE | {"door_timeout": math.nan}, "door_timeout"),
         (HERE | {"certificate": "no-such.pem"}, "is not a file"),
         (HERE | {"anchor": 9}, "fiducial 9, which 'fiducials' does not list"),
         (HERE | {"anchor": 2}, "'door', which can move"),
-        (HERE | {"fiducials": {1: {"object": "wal"}}}, "'wal'; known objects: floor, walls"),
+        (HERE | {"fiducials": {1: {"object": "wal"}}}, "fiducials.1: the project has no object 'wal'; it has: board"),
+        (HERE | {"fiducials": {1: {"object": "walls", "xzy": 0}}}, "known: object, xyz,"),
         (HERE | {"fiducials": {1: {"object": "walls", "rpy": [0, 0, 0, 1]}}}, "quat_xyzw or quat_wxyz"),
         (HERE | {"fiducials": {1: {"object": "walls", "quat_xyzw": [0, 0, 0, 0]}}}, "length 1"),
     ],
@@ -45,9 +46,9 @@ def test_a_bad_setting_is_refused_by_name(project, settings, words):
     assert words in str(refusal.value)
 
 
-@pytest.mark.parametrize("key", ["password", "take_lease", "stand", "unstow", "anchor_here", "certificate"])
+@pytest.mark.parametrize("key", ["password", "take_lease", "stand", "unstow", "anchor_here", "sit_on_close", "certificate"])
 def test_a_project_file_cannot_act_for_the_operator(project, key):
-    with pytest.raises(InputError, match=f"'{key}' is the operator's to give"):
+    with pytest.raises(InputError, match=f"drivers.spot.{key}: this is the operator's to give"):
         registry.create("spot", replace(project, drivers={"spot": {key: True}}), HERE)
 
 
