@@ -47,6 +47,17 @@ def plain_stop() -> Command:
     return Command(RobotCommandBuilder.stop_command())
 
 
+def halt(standing: bool, fingers: Command | None = None) -> Command:
+    """The arm is frozen, since its own stop command yields to whatever it holds."""
+    if not standing:
+        return plain_stop()
+    command = RobotCommandBuilder.arm_joint_freeze_command()
+    command.synchronized_command.mobility_command.stop_request.SetInParent()
+    if fingers is not None:
+        command.MergeFrom(fingers.proto)
+    return Command(command)
+
+
 class Commands:
     def __init__(self, body: Body, settings: Settings) -> None:
         self._body, self._settings = body, settings
@@ -78,16 +89,6 @@ class Commands:
         claw = command.synchronized_command.gripper_command.claw_gripper_command
         claw.trajectory.points.add(point=position)
         claw.maximum_open_close_velocity.value, claw.maximum_torque.value = FINGER_SPEED, self._settings.grip_torque
-        return Command(command)
-
-    def halt(self, standing: bool, fingers: float | None = None) -> Command:
-        """The arm is frozen, since its own stop command yields to whatever it holds."""
-        if not standing:
-            return plain_stop()
-        command = RobotCommandBuilder.arm_joint_freeze_command()
-        command.synchronized_command.mobility_command.stop_request.SetInParent()
-        if fingers is not None:
-            command.MergeFrom(self.fingers(fingers).proto)
         return Command(command)
 
     def _move(self, request: Any, trajectory: Trajectory, began: float, first: float) -> None:

@@ -12,6 +12,7 @@ from drivers.interface import Fault, FaultKind
 from drivers.spot import fiducials
 from drivers.spot.anchor import Anchor
 from drivers.spot.body import Body
+from drivers.spot.commands import halt
 from drivers.spot.door import PushDoor
 from drivers.spot.errors import explained, fault_of
 from drivers.spot.link import TIMEOUT, Link
@@ -23,6 +24,8 @@ from drivers.spot.tenure import Grant, Tenure
 from planner.model.project import Project
 
 CARRIABLE = ManipulatorState.CARRY_STATE_CARRIABLE
+OVERDUE = 0.5
+"""Seconds of silence, beyond those that halt the run, after which the robot halts by itself."""
 
 
 class Connection:
@@ -47,9 +50,11 @@ class Connection:
             self.tenure = Tenure(link, earlier, take)
             undo.callback(self.close, give_back=True)
             self.orders = Orders(link, self.tenure, settings.stale_after)
+            if self.tenure.abandoned and self.tenure.held and self.reading.powered:
+                self.orders.stop(halt(self.reading.standing))
             self.anchor = Anchor(project, settings, body, link.identity.serial_number, self.tenure.boot, self.reading)
             self._poll("lease", 0.2, self.tenure.keep)
-            self.tenure.guard(settings.motors_off_after)
+            self.tenure.guard(settings.stale_after + OVERDUE, settings.motors_off_after)
             with explained("its state"):
                 if settings.fiducials:
                     self._look()

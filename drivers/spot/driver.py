@@ -28,7 +28,7 @@ from drivers.interface import (
 from drivers.needs import YIELDING
 from drivers.spot import door, health
 from drivers.spot.body import Body
-from drivers.spot.commands import Commands
+from drivers.spot.commands import Commands, halt
 from drivers.spot.connection import Connection
 from drivers.spot.fiducials import Tracker
 from drivers.spot.posture import Posture
@@ -62,6 +62,7 @@ class SpotDriver(Driver):
         self._connection: Connection | None = None
         self._first = True
         """Whether the operator's acts in the settings are still to be done. Each is done once."""
+        self._interrupted = False
         self._last: Measurement | None = None
         self._driving, self._commanded = False, 0.0
         self._carried: str | None = None
@@ -83,14 +84,14 @@ class SpotDriver(Driver):
             self._connection.close(give_back=False)
         self._connection = spot = Connection(self.project, settings, self._body, grant, first and settings.take_lease)
         self._driving, self._procedure, self._last = False, None, self._measured(spot)
-        posture = Posture(spot.link, lambda: spot.reading)
-        for wanted, act in ((settings.stand, posture.stand), (settings.unstow, posture.unstow)):
-            if first and wanted:
-                self._need_lease()
-                act()
-        if first and settings.anchor_here:
-            spot.anchor.tie_here(spot.reading)
         self.procedures = self._offered(spot)
+        if first:
+            self._act_on_settings(spot)
+
+    def interrupt(self) -> None:
+        self._interrupted = True
+        if posture := self._posture:
+            posture.cancel()
 
     def close(self) -> None:
         if spot := self._connection:
@@ -99,7 +100,7 @@ class SpotDriver(Driver):
                 spot.tenure.dismiss()
             if stopped and self._settings.sit_on_close and spot.tenure.held:
                 with suppress(DriverError):
-                    Posture(spot.link, lambda: spot.reading).sit()
+                    Posture(spot).sit()
             self._connection = None
             spot.close(give_back=stopped)
 
@@ -111,7 +112,7 @@ class SpotDriver(Driver):
         in_sight = sorted(number for number, sighting in spot.sightings.items() if sighting.fresh)
         checks = [
             Check("Link", spot.fault is None, spot.fault.message if spot.fault else f"{name}; {timing}"),
-            spot.tenure.check(),
+            *spot.tenure.checks(),
             health.estop(spot.estop),
             health.posture(reading, body),
             spot.anchor.check(spot.sightings),
@@ -183,17 +184,17 @@ class SpotDriver(Driver):
     def stop(self) -> None:
         spot = self._spot
         reading, fingers = spot.reading, None
-        if self._posture:
-            self._posture.cancel()
+        if posture := self._posture:
+            posture.cancel()
         if spot.door:
             spot.door.end(Progress.FAILED, "It was stopped.")
         if self._last and self._busy(spot) and not reading.holding:
-            fingers = float(self._last.q[self._body.finger])
+            fingers = self._commands.fingers(float(self._last.q[self._body.finger]))
         self._driving = False
         if spot.closed:
             raise DriverError(FaultKind.LINK, "Spot is not connected.")
         if spot.tenure.held and reading.powered:
-            spot.orders.stop(self._commands.halt(reading.standing, fingers))
+            spot.orders.stop(halt(reading.standing, fingers))
         else:  # the robot is limp, or another's to drive
             spot.orders.forget()
 
@@ -220,12 +221,30 @@ class SpotDriver(Driver):
         else:
             self._need_lease()
             spot.orders.forget()
-            self._driving, self._posture = False, Posture(spot.link, lambda: spot.reading)
+            self._driving, self._posture = False, Posture(spot)
             self._procedure = Check("Procedure", False, f"{offered[name].label}: under way")
             work = getattr(self._posture, name.replace("-", "_"))
             threading.Thread(
                 target=self._perform, args=(offered[name], work), name="spot procedure", daemon=True
             ).start()
+
+    def _act_on_settings(self, spot: Connection) -> None:
+        settings = self._settings
+        self._posture = posture = Posture(spot)
+        if self._interrupted:
+            posture.cancel()
+        try:
+            for wanted, act in ((settings.stand, posture.stand), (settings.unstow, posture.unstow)):
+                if wanted:
+                    self._need_lease()
+                    act()
+        except DriverError:
+            self._halt_and_wait(spot)
+            raise
+        finally:
+            self._posture = None
+        if settings.anchor_here:
+            spot.anchor.tie_here(spot.reading)
 
     def _perform(self, procedure: Procedure, work: Callable[[], None]) -> None:
         failure = None
@@ -260,7 +279,7 @@ class SpotDriver(Driver):
         if fault := spot.fault or spot.tenure.fault:
             raise DriverError(fault.kind, fault.message)
         if not spot.tenure.held:
-            raise DriverError(FaultKind.LEASE, f"The lease is not this console's. {spot.tenure.check().detail}")
+            raise DriverError(FaultKind.LEASE, f"The lease is not this console's. {spot.tenure.holder}")
 
     def _ready(self) -> Connection:
         """Raises unless the robot may be told to move."""

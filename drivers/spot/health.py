@@ -20,6 +20,7 @@ CAUSES = {
     BehaviorFault.CAUSE_FALL: "a fall",
     BehaviorFault.CAUSE_HARDWARE: "a hardware failure",
     BehaviorFault.CAUSE_LEASE_TIMEOUT: "a lease that timed out",
+    BehaviorFault.CAUSE_COMMAND_FAILURE: "a command that failed",
 }
 
 

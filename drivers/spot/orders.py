@@ -16,7 +16,7 @@ from bosdyn.api.arm_command_pb2 import ArmImpedanceCommand, ArmJointMoveCommand
 from bosdyn.api.basic_command_pb2 import RobotCommandFeedbackStatus as Status
 from bosdyn.api.gripper_command_pb2 import ClawGripperCommand
 from bosdyn.client.exceptions import InvalidRequestError, LeaseUseError, RpcError, UnsetStatusError
-from bosdyn.client.robot_command import ExpiredError
+from bosdyn.client.robot_command import BehaviorFaultError, ExpiredError, NotPoweredOnError
 
 from drivers.interface import Fault, FaultKind
 from drivers.spot.commands import Command, plain_stop
@@ -68,7 +68,7 @@ class Orders:
         self._send(self.fingers)
 
     def stop(self, command: Command) -> None:
-        """It is sent until it arrives. If it is refused, the plainest stop that there is follows it."""
+        """It is sent until it is accepted, or the robot is limp. Once refused, it gives way to the plainest stop."""
         self.forget()
         self.newest = Order("the stop", lambda: command, is_stop=True)
         self._send(self.newest)
@@ -134,9 +134,9 @@ class Orders:
                 if order is not self.fingers and not order.is_stop:
                     self._accepted = order
             elif order.is_stop:  # whether the robot has stopped is judged by measurement
-                lost = isinstance(error, RpcError | LeaseUseError)
-                order.owed = lost or order.build is not plain_stop
-                order.build = order.build if lost else plain_stop
+                order.owed = not isinstance(error, NotPoweredOnError | BehaviorFaultError)
+                if not isinstance(error, RpcError | LeaseUseError):
+                    order.build = plain_stop
             elif isinstance(error, ExpiredError) or (isinstance(error, InvalidRequestError) and LATE in str(error)):
                 order.owed, self._late_since = True, min(self._late_since, time.monotonic())
                 if time.monotonic() - self._late_since > self._patience:

@@ -9,9 +9,9 @@ from bosdyn.api.robot_state_pb2 import BehaviorState, PowerState
 from bosdyn.client.robot_command import RobotCommandBuilder
 
 from drivers.interface import DriverError, FaultKind
+from drivers.spot.connection import Connection
 from drivers.spot.errors import explained
-from drivers.spot.link import TIMEOUT, Link
-from drivers.spot.reading import Reading
+from drivers.spot.link import TIMEOUT
 
 WITHIN = 30.0
 """Seconds that each stage may take."""
@@ -20,8 +20,8 @@ WITHIN = 30.0
 class Posture:
     """Each method blocks, and raises `DriverError`. None ever cuts the power of a robot that stands."""
 
-    def __init__(self, link: Link, reading: Callable[[], Reading]) -> None:
-        self._link, self._reading = link, reading
+    def __init__(self, spot: Connection) -> None:
+        self._spot, self._link = spot, spot.link
         self._cancelled, self._sending = threading.Event(), threading.Lock()
 
     def cancel(self) -> None:
@@ -30,15 +30,15 @@ class Posture:
             self._cancelled.set()
 
     def stand(self) -> None:
-        if not self._reading().powered:
+        if not self._spot.reading.powered:
             self._power_on()
         self._command(RobotCommandBuilder.synchro_stand_command(), "to stand")
-        self._until(lambda: self._reading().standing, "stand")
+        self._until(lambda: self._spot.reading.standing, "stand")
 
     def sit(self) -> None:
-        if self._reading().powered:
+        if self._spot.reading.powered:
             self._command(RobotCommandBuilder.synchro_sit_command(), "to sit")
-            self._until(lambda: self._reading().state.behavior_state.state == BehaviorState.STATE_NOT_READY, "sit")
+            self._until(lambda: self._spot.reading.state.behavior_state.state == BehaviorState.STATE_NOT_READY, "sit")
 
     def unstow(self) -> None:
         """A stowed arm nests more tightly than the planner's model allows, so the robot takes it out by itself."""
@@ -49,16 +49,16 @@ class Posture:
 
     def power_off(self) -> None:
         """The robot sits first."""
-        if self._reading().powered:
+        if self._spot.reading.powered:
             self._command(RobotCommandBuilder.safe_power_off_command(), "to power off")
         off = PowerState.MOTOR_POWER_STATE_OFF
-        self._until(lambda: self._reading().state.power_state.motor_power_state == off, "power off")
+        self._until(lambda: self._spot.reading.state.power_state.motor_power_state == off, "power off")
 
     def clear_faults(self) -> None:
-        for fault in self._reading().state.behavior_fault_state.faults:
+        for fault in self._spot.reading.state.behavior_fault_state.faults:
             with explained("to clear its fault"):
                 self._link.command.clear_behavior_fault(fault.behavior_fault_id, timeout=TIMEOUT)
-        self._until(lambda: not self._reading().state.behavior_fault_state.faults, "clear its faults")
+        self._until(lambda: not self._spot.reading.state.behavior_fault_state.faults, "clear its faults")
 
     def _power_on(self) -> None:
         power = self._link.power
@@ -69,12 +69,12 @@ class Posture:
                 raise DriverError(
                     FaultKind.REJECTED, f"Spot did not power on: {power_pb2.PowerCommandStatus.Name(status)}."
                 )
-            return self._reading().powered
+            return self._spot.reading.powered
 
+        self._heed()
         with explained("to power on"):
-            number = power.power_command(
-                power_pb2.PowerCommandRequest.REQUEST_ON_MOTORS, timeout=TIMEOUT
-            ).power_command_id
+            request = power_pb2.PowerCommandRequest.REQUEST_ON_MOTORS
+            number = power.power_command(request, timeout=TIMEOUT).power_command_id
             self._until(on, "power on")
 
     def _place_arm(self, command: object, verb: str) -> None:
@@ -85,7 +85,7 @@ class Posture:
                 raise DriverError(FaultKind.REJECTED, f"Spot will not {verb} while it holds something.")
             return bool(told.status == told.STATUS_COMPLETE)
 
-        if not self._reading().standing:
+        if not self._spot.reading.standing:
             raise DriverError(FaultKind.REJECTED, "Spot is not standing.")
         number = self._command(command, f"to {verb}")
         try:

@@ -10,7 +10,7 @@ from typing import Any
 
 from bosdyn.api import lease_pb2
 from bosdyn.api.keepalive import keepalive_pb2
-from bosdyn.client.exceptions import LeaseUseError
+from bosdyn.client.exceptions import InvalidRequestError, LeaseUseError
 from bosdyn.client.keepalive import Policy
 from bosdyn.client.lease import Lease, ResourceAlreadyClaimedError
 
@@ -50,7 +50,10 @@ class Tenure:
         self._holder = ""
         self._policy: int | None = None
         self._watchdog: Watchdog | None = None
+        self._unheard: Check | None = None
         with explained("the lease"):
+            self.abandoned = bool(self._policies())
+            """Whether an earlier console left without seeing the robot stop. Its last command may still be in force."""
             self.grant = self._resumed(earlier) or self._obtained(take)
             self.boot = self.grant.epoch if self.grant else self._listed().lease.epoch
             """The lease service draws a new epoch each time that the robot starts."""
@@ -61,21 +64,29 @@ class Tenure:
     def held(self) -> bool:
         return self.grant is not None and self.fault is None
 
-    def guard(self, motors_off_after: float) -> None:
+    def guard(self, halt_after: float, motors_off_after: float) -> None:
         """Arrange for the robot to stop without us. The e-stop's configuration is never touched."""
         if self.grant is None:
             return
         link, grant = self._link, self.grant
-        order = {"token": link.robot.user_token, "epoch": grant.epoch, "sequence": [*grant.sequence, grant.turn + 1]}
-        self._watchdog = Watchdog("drivers.spot.cancel:canceller", link.route | order, timeout=FROZEN, ready_within=60)
         policy = Policy(keepalive_pb2.Policy(name=CLIENT))
         policy.add_associated_lease(grant.lease())  # so it goes when anybody else gets the lease
         policy.add_controlled_motors_off_action(motors_off_after)
+        halt = policy.policy_proto.actions.add(halt_robot={})
+        halt.after.FromNanoseconds(round(halt_after * 1e9))
+        later = f"after {motors_off_after:g} s"
         with explained("the keepalive policy"):
-            left = [
-                it.policy_id for it in link.keepalive.get_status(timeout=TIMEOUT).status if it.policy.name == CLIENT
-            ]
-            self._policy = link.keepalive.modify_policy(policy, left, timeout=TIMEOUT).added_policy.policy_id
+            try:
+                self._replace_policies(policy)
+                self._unheard = Check("Lost link", True, f"Spot would halt after {halt_after:g} s, and sit {later}")
+            except InvalidRequestError:  # software before 5.2 does not know the halt
+                policy.policy_proto.actions.remove(halt)
+                self._replace_policies(policy)
+                detail = f"This Spot cannot halt by itself: unheard, its door skill goes on until it sits, {later}."
+                self._unheard = Check("Lost link", None, detail)
+        # This takes seconds, so it comes once the policy that an earlier connection left can no longer fire.
+        order = {"token": link.robot.user_token, "epoch": grant.epoch, "sequence": [*grant.sequence, grant.turn + 1]}
+        self._watchdog = Watchdog("drivers.spot.cancel:canceller", link.route | order, timeout=FROZEN, ready_within=60)
 
     def feed(self, resting: bool) -> Fault | None:
         return self._watchdog.feed(resting=resting) if self._watchdog and self.held else None
@@ -110,12 +121,15 @@ class Tenure:
         elif not grant.covers(newest, grant.turn):
             self.fault = Fault(FaultKind.LINK, "The console froze, and the watchdog stopped the robot. Connect again.")
 
-    def check(self) -> Check:
+    @property
+    def holder(self) -> str:
+        """Who has the lease, and what to do about it."""
         if self.held:
-            return Check("Lease", True, "Held by this console")
-        return Check(
-            "Lease", False, f"Held by {self._holder}. {RETAKE}" if self._holder else "Not held. Connect again."
-        )
+            return "Held by this console"
+        return f"Held by {self._holder}. {RETAKE}" if self._holder else "Not held. Connect again."
+
+    def checks(self) -> list[Check]:
+        return [Check("Lease", self.held, self.holder), *([self._unheard] if self.held and self._unheard else [])]
 
     def dismiss(self) -> None:
         if self._watchdog:
@@ -123,12 +137,21 @@ class Tenure:
             self._watchdog = None
 
     def give_back(self, stopped: bool) -> None:
-        """If the robot was not seen to stop, the lease and its policy stay, and the robot sits down by itself."""
+        """If the robot was not seen to stop, the lease and its policy stay, and the robot halts and sits by itself."""
         if self.grant and stopped and (self.fault is None or self.fault.kind is not FaultKind.LEASE):
             with suppress(*SdkError):
                 self._link.keepalive.modify_policy(None, [self._policy] if self._policy else [], timeout=TIMEOUT)
             with suppress(*SdkError):
                 self._link.lease.return_lease(self.grant.lease(), timeout=TIMEOUT)
+
+    def _policies(self) -> list[int]:
+        """Those that any console has put on the robot."""
+        status = self._link.keepalive.get_status(timeout=TIMEOUT).status
+        return [it.policy_id for it in status if it.policy.name == CLIENT]
+
+    def _replace_policies(self, policy: Policy) -> None:
+        answer = self._link.keepalive.modify_policy(policy, self._policies(), timeout=TIMEOUT)
+        self._policy = answer.added_policy.policy_id
 
     def _lose(self, owner: Any) -> None:
         self._holder = owner_of(owner) if owner.client_name else ""

@@ -2,12 +2,15 @@
 
 import logging
 import signal
+from contextlib import closing
 
 import numpy as np
 import pytest
 
+from drivers import registry
 from drivers.interface import DriverError, FaultKind
-from tests.spot.bench import checks, idle, make_certificate, stream, until, watch
+from drivers.thread import DriverThread
+from tests.spot.bench import PATIENCE, checks, idle, make_certificate, stream, until, watch
 from tests.spot.standin import PASSWORD, TABLET, USER
 
 WARN, CRITICAL = 2, 3
@@ -20,7 +23,7 @@ def step(driver):
 def test_connecting_beside_the_tablets_estop_moves_nothing_and_says_who_holds_it(spot, connect):
     found = checks(connect())
     assert all(check.passed for check in found.values())
-    assert {"Link", "Lease", "E-stop", "Posture", "Anchor", "Battery", "Warnings", "Model"} <= set(found)
+    assert {"Link", "Lease", "Lost link", "E-stop", "Posture", "Anchor", "Battery", "Warnings", "Model"} <= set(found)
     assert found["E-stop"].detail == f"Held by '{TABLET}'"
     assert "clock +1000.0 s" in found["Link"].detail
     status = spot.status()
@@ -87,7 +90,6 @@ def test_the_operator_powers_on_stands_sits_and_powers_off(spot, connect):
     driver.stop()
     until(lambda: "It was stopped" in checks(driver)["Procedure"].detail)
     assert "mobility:stand_request" not in spot.heard()
-    until(lambda: spot.status()["powered"])
     assert perform("stand") == [True, "standing", False]
     assert checks(driver)["Posture"].passed and step(driver).fault is None
     perform("stow")
@@ -97,6 +99,27 @@ def test_the_operator_powers_on_stands_sits_and_powers_off(spot, connect):
     assert perform("sit") == [True, "sitting", False]
     assert perform("stand") == [True, "standing", False]
     assert perform("power-off") == [False, "sitting", False]
+
+
+def test_stop_ends_the_acts_that_were_asked_for_on_connecting(spot, project):
+    spot.boot(standing=False)
+    driver = registry.create("spot", project, spot.settings(stand=True, unstow=True))
+    with closing(DriverThread(driver, lambda _: None)) as thread:
+        connecting = thread.connect()
+        until(lambda: "PowerCommand" in spot.heard())
+        thread.stop()
+        with pytest.raises(DriverError, match="It was stopped"):
+            connecting.result(PATIENCE)
+    assert not [what for what in spot.heard() if "named_arm_position" in what]
+
+
+def test_a_robot_too_old_to_halt_by_itself_still_sits_and_the_operator_is_told(spot, connect):
+    spot.set(before_5_2=True)
+    found = checks(connect(motors_off_after=2))["Lost link"]
+    assert found.passed is None and "door skill goes on until it sits, after 2 s" in found.detail
+    spot.set(offline=True)
+    until(lambda: not spot.status()["powered"])
+    assert not spot.status()["dropped"]
 
 
 def test_faults_and_the_battery_are_named(spot, connect):

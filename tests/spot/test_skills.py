@@ -1,5 +1,6 @@
 """The ways in which the robot's own skills and controllers give up."""
 
+import time
 from contextlib import closing
 from dataclasses import replace
 
@@ -33,6 +34,32 @@ def test_a_door_that_is_not_opened_fails_the_step_and_the_robot_stops_trying(
         assert words in result.message
         until(lambda: "stop_request" in [what for what in spot.heard() if ":" in what][-1], "a stop")
         assert spot.status()["speed"] < 0.05
+
+
+@pytest.mark.parametrize("console_stays", [True, False])
+def test_with_the_network_down_the_door_skill_halts_standing_and_never_goes_on(
+    spot, project, door_job, connect, console_stays
+):
+    driver = connect(stale_after=1.0, motors_off_after=120)
+    with closing(DriverThread(driver, lambda _: None, patience=None)) as thread:
+        thread.connect().result(PATIENCE)
+        pushing = thread.submit(door_job)
+        until(lambda: spot.status()["speed"] > 0.2, "motion")
+        spot.set(offline=True)
+        cut = time.monotonic()
+        assert pushing.result(PATIENCE).outcome is not Outcome.DONE
+        until(lambda: spot.status()["halted"] and spot.status()["speed"] < 0.01, "the halt")
+        halted = spot.status()
+        assert halted["moved_at"] - cut < 2.5
+        assert (halted["posture"], halted["powered"]) == ("standing", True)
+        if not console_stays:
+            thread.close()
+        spot.set(offline=False)
+        if not console_stays:
+            connect(take_lease=True)
+        until(lambda: any("stop_request" in what for what in spot.heard(cut)), "a stop")
+        until(lambda: not spot.status()["halted"] and spot.status()["speed"] < 0.01, "rest")
+    assert spot.status()["joints"]["door"] < 1.2
 
 
 def test_an_arm_that_turns_unstable_is_a_fault_until_it_is_stopped(connect):

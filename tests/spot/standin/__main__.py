@@ -67,14 +67,13 @@ class Hands:
 
     def status(self, spot):
         return {
-            **{key: vars(spot)[key] for key in ("powered", "posture", "dropped", "carry", "moved_at", "log")},
+            **{key: vars(spot)[key] for key in ("powered", "halted", "posture", "dropped", "carry", "moved_at", "log")},
             "q": spot.world.q.tolist(),
             "speed": np.abs(spot.world.velocities[[*spot.limbs.arm, *spot.limbs.base]]).max(),
             "owner": spot.leases.owner,
             "policies": len(spot.leases.policies),
             "held": spot.hand.held,
             "joints": spot.world.bodies.joints(),
-            "modified": spot.limbs.modified,
             "tokens": sorted(spot.tokens),
         }
 

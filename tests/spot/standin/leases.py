@@ -51,10 +51,10 @@ class Leases:
         latest, owner = self.lease(max(self.newest.values())), lease_pb2.LeaseOwner(client_name=self.owner)
         return Result(status=status, owner=owner, attempted_lease=lease, latest_known_lease=latest)
 
-    @property
-    def motors_must_be_off(self):
+    def due(self, kind):
+        """Whether a keepalive action of this kind is in force."""
         return any(
-            action.HasField("controlled_motors_off") and time.monotonic() - heard > action.after.ToNanoseconds() / 1e9
+            action.HasField(kind) and time.monotonic() - heard > action.after.ToNanoseconds() / 1e9
             for live, heard in self.policies.values()
             for action in live.policy.actions
         )

@@ -55,8 +55,6 @@ class Limbs:
         self.blocked = False
         self.deadband = 0.0
         """Metres or radians within which a goal is not worth a step."""
-        self.modified = 0
-        """How many joint trajectories broke their own limits."""
 
     def times(self, trajectory):
         """Of its points, on the world's clock."""
@@ -95,7 +93,6 @@ class Limbs:
         cubic += span * u * (1 - u) * (speeds[i] * (1 - u) - speeds[i + 1] * u)
         limit = trajectory.maximum_velocity.value if trajectory.HasField("maximum_velocity") else 1.0
         path = self.limited(Path(grid, cubic), here, np.full(6, limit), grid[-1] + 1)
-        self.modified += bool(np.abs(path.at(grid) - cubic).max() > 0.01)
         return Path(np.append(now - STEP, path.times), np.vstack([here - speeds[0] * STEP, path.positions]))
 
     def plan_named(self, goal):

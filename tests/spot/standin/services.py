@@ -54,6 +54,8 @@ class Services:
         def handle(request, context):
             response, token = answered(), dict(context.invocation_metadata()).get("authorization", "")
             response.header.request_received_timestamp.FromNanoseconds(round(self.spot.clock() * 1e9))
+            if self.spot.offline:
+                context.abort(grpc.StatusCode.UNAVAILABLE, "The network is down")
             if method.name not in PUBLIC and token.removeprefix("Bearer ") not in self.spot.tokens:
                 context.abort(grpc.StatusCode.UNAUTHENTICATED, "No valid token")
             if method.name == "RobotCommand":
@@ -145,6 +147,8 @@ class Services:
 
     def ModifyPolicy(self, spot, request, response):
         leases = spot.leases
+        if spot.before_5_2 and any(action.HasField("halt_robot") for action in request.to_add.actions):
+            raise Invalid("The policy has unknown fields")
         if set(request.policy_ids_to_remove) - set(leases.policies):
             response.status = response.STATUS_INVALID_POLICY_ID
         elif not all(map(leases.active, request.to_add.associated_leases)):
@@ -176,7 +180,7 @@ class Services:
         response.power_command_id, response.status = 1, power_pb2.STATUS_IN_PROGRESS
         if request.request != request.REQUEST_ON_MOTORS:
             spot.cut()
-        elif spot.estopped or spot.leases.motors_must_be_off:
+        elif spot.estopped or spot.leases.due("controlled_motors_off"):
             response.status = power_pb2.STATUS_ESTOPPED if spot.estopped else power_pb2.STATUS_KEEPALIVE_MOTORS_OFF
         else:
             spot.later(powered=True)
@@ -226,6 +230,5 @@ class Services:
             spot.door, response.status, response.door_command_id = door, response.STATUS_OK, spot.count
 
     def OpenDoorFeedback(self, spot, request, response):
-
         response.status = Status.STATUS_COMMAND_OVERRIDDEN if spot.door.overridden else Status.STATUS_PROCESSING
         response.feedback.CopyFrom(spot.door.feedback)

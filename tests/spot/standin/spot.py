@@ -36,13 +36,10 @@ class Spot:
         estop=True,
         joints=None,
         yaw=2.2,
-        turned=None,
         blind=False,
     ):
         q, state = project.state.q.copy(), project.state
         q[project.robot.indices(joints or {})] = list((joints or {}).values())
-        for name, value in (turned or {}).items():
-            state = state.turned(name, value)
         self.project, self.skew, self.rng = project, skew, np.random.default_rng(0)
         self.world = World(replace(project, state=state.at(q)))
         self.frames = {"vision": pose((3.1, -7.4, -0.17), (0, 0, yaw)), "odom": pose((-1.3, 0.6, 0.4), (0, 0, -0.9))}
@@ -55,6 +52,7 @@ class Spot:
             self.leases.grant(TABLET)
         self.battery, self.system_faults, self.seen = 80.0, {}, {}
         self.estopped = self.fallen = self.dropped = self.refusing = self.shaking = self.stalled = False
+        self.halted = self.offline = self.before_5_2 = False
         self.frozen = self.missing_joint = self.door = None
         self.delay = 0.0
         self.carry = ManipulatorState.CARRY_STATE_NOT_CARRIABLE
@@ -81,7 +79,7 @@ class Spot:
         """The world runs by the wall clock, however late this is called."""
         world = self.world
         while (behind := time.monotonic() - self._origin - world.time) >= 0.008:
-            if self.door and self.door.steering:
+            if self.door and self.door.steering and not self.halted:
                 if behind < PERIOD:
                     break
                 self.door.pushing.steer(PERIOD)
@@ -96,7 +94,11 @@ class Spot:
             self.leases.retained = time.monotonic()
         if self.hand.held is None:
             self.carry = ManipulatorState.CARRY_STATE_NOT_CARRIABLE
-        if self.powered and not self._due and self.leases.motors_must_be_off:
+        was, self.halted = self.halted, self.leases.due("halt_robot")
+        if self.halted and not was:  # the door skill is only suspended, and goes on if nothing replaces it
+            self.note("keepalive halt")
+            self.limbs.halt()
+        if self.powered and not self._due and self.leases.due("controlled_motors_off"):
             self.note("keepalive motors off")
             self.sit(off=True)
 
@@ -124,6 +126,8 @@ class Spot:
 
     def obey(self, command):
         """Gives a status. Raises `Invalid`."""
+        if self.halted:
+            raise Invalid("A keepalive policy holds the robot")
         if command.HasField("full_body_command"):
             kind = command.full_body_command.WhichOneof("command")
             if kind not in ("stop_request", "safe_power_off_request"):
