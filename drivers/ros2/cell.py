@@ -35,6 +35,17 @@ class Cell:
         """When the oldest of the joint values was read."""
         return min(states.taken for _, states in self.states)
 
+    @property
+    def moving(self) -> bool:
+        """Whether an arm or a skill is carrying out a command of ours."""
+        return any(it.moving for it in self.arms.values()) or any(it.running for it in self.skills.values())
+
+    @property
+    def stopping(self) -> bool:
+        """Whether a stop has yet to be heard."""
+        waiting = any(it.stopping for it in self.arms.values()) or any(it.cancelling for it in self.actions)
+        return waiting or any(it.running for it in self.skills.values())
+
     def missing(self) -> list[str]:
         """What it cannot be driven without, and has not found."""
         cabinets = [arm.cabinet for arm in self.arms.values() if arm.cabinet]
@@ -57,8 +68,16 @@ class Cell:
         return said
 
     def fault(self) -> Fault | None:
+        """Also follows up what was sent, so it is called after each poll."""
+        for skill in self.skills.values():
+            skill.insist()
         faults = [self.lost(name) for name in self.arms]
         faults += [part.fault() for parts in (self.arms, self.grippers) for part in parts.values()]
+        faults += [
+            Fault(FaultKind.HARDWARE, f"The force on '{name}' is no longer heard on {sensor.topic}.")
+            for name, sensor in self.sensors.items()
+            if not sensor.fresh
+        ]
         return next(filter(None, faults), None)
 
     def checks(self) -> Iterator[Check]:
@@ -76,7 +95,9 @@ class Cell:
         yield Check("Clocks", True, f"Allowed for: {', '.join(skews)}")
         yield self.perception.check()
         for name, skill in self.skills.items():
-            if not skill.stoppable:
+            if skill.defiant:
+                yield Check(f"Skill {name}", False, "It was stopped, and has not ended, so it may still move an arm.")
+            elif not skill.stoppable:
                 yield Check(f"Skill {name}", None, "Its service has no `stop`, so keep the emergency stop in hand.")
 
     def _unserved(self) -> list[str]:

@@ -109,10 +109,9 @@ class Ros2Driver(Driver):
         cell, watchdog = self._connection
         try:
             cell.link.poll()
-            native = self._native if self._native and self._native.running else None
-            if native or any(it.moving for it in cell.arms.values()) or any(it.busy for it in cell.grippers.values()):
+            if cell.moving or any(it.busy for it in cell.grippers.values()):
                 self.stop()
-            cell.link.until(lambda: _stop_has_arrived(cell, watchdog, native), PARTING)
+            cell.link.until(lambda: _stop_has_arrived(cell, watchdog), PARTING)
         finally:
             self._closing = {name: gripper.closing for name, gripper in cell.grippers.items()}
             self._connection = self._native = None
@@ -130,9 +129,8 @@ class Ros2Driver(Driver):
                 self._cell.link.poll()
 
     def measure(self) -> Measurement:
-        cell, q, velocities = self._cell, *self._polled()
-        assert self._connection is not None
-        fired, fault = self._connection[1].feed(), cell.fault()
+        (cell, watchdog), (q, velocities) = self._connected, self._polled()
+        fired, fault = watchdog.feed(resting=not cell.moving), cell.fault()
         link_poses = self.project.robot.link_poses(q)
         hands = {}
         for name, arm in cell.arms.items():
@@ -149,11 +147,7 @@ class Ros2Driver(Driver):
 
     def send(self, segment: Segment) -> None:
         """No arm is sent its part unless all can be. Each goal is stamped with the same moment, on its own clock."""
-        cell = self._sound()
-        for name in segment.stiffness:
-            if (sensor := cell.sensors.get(name)) and not sensor.fresh:
-                raise DriverError(FaultKind.HARDWARE, f"The force on '{name}' is no longer heard on {sensor.topic}.")
-        now = self.now()
+        cell, now = self._sound(), self.now()
         curves = [(arm, arm.shape(segment, now)) for arm in cell.arms.values()]
         for arm, curve in curves:
             if curve is not None:
@@ -185,8 +179,8 @@ class Ros2Driver(Driver):
 
     def stop(self) -> None:
         cell = self._cell
-        if self._native:
-            self._native.stop()
+        for skill in cell.skills.values():
+            skill.stop()
         cell.link.poll()
         for name, arm in cell.arms.items():
             arm.stop(sound=cell.lost(name) is None and arm.fault() is None)
@@ -209,17 +203,22 @@ class Ros2Driver(Driver):
         self._in_policy = False
 
     @property
-    def _cell(self) -> Cell:
+    def _connected(self) -> tuple[Cell, Watchdog]:
         if self._connection is None:
             raise DriverError(FaultKind.LINK, "ROS is not connected.")
-        return self._connection[0]
+        return self._connection
+
+    @property
+    def _cell(self) -> Cell:
+        return self._connected[0]
 
     def _sound(self) -> Cell:
-        """With the newest answers, so that an arm that another program has just taken is not taken back."""
-        self._cell.link.poll()
-        if fault := self._cell.fault():
+        """For a command: it arms the watchdog, and polls, lest an arm that another has just taken be taken back."""
+        cell, watchdog = self._connected
+        cell.link.poll()
+        if fault := watchdog.feed() or cell.fault():
             raise DriverError(fault.kind, fault.message)
-        return self._cell
+        return cell
 
     def _polled(self) -> tuple[Array, Array]:
         cell, robot = self._cell, self.project.robot
@@ -236,11 +235,10 @@ class Ros2Driver(Driver):
         return link_poses[self.project.robot.link_index[link]]
 
 
-def _stop_has_arrived(cell: Cell, watchdog: Watchdog, native: NativeSkill | None) -> bool:
+def _stop_has_arrived(cell: Cell, watchdog: Watchdog) -> bool:
     watchdog.feed()
     cell.fault()  # a brake that is rejected becomes a cancel
-    waiting = any(arm.stopping for arm in cell.arms.values()) or any(action.cancelling for action in cell.actions)
-    return not waiting and not (native and native.running)
+    return not cell.stopping
 
 
 def _type_problems(project: Project, settings: Settings) -> Iterator[Problem]:

@@ -1,6 +1,8 @@
 """A lab's own action or service, as a native skill."""
 
+import math
 import re
+import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -14,6 +16,8 @@ from drivers.ros2.settings import SkillSettings
 TRIGGER = "std_srvs/srv/Trigger"
 FIELD = re.compile(r"(?P<sequence>sequence<)?(?P<kind>[\w/]+)(<\d+>)?(\[(?P<size>\d+)\])?")
 """A field's type as ROS writes it, such as `double[7]` or `sequence<geometry_msgs/Pose>`."""
+REPEATS, REPEAT_AFTER = 20, 0.1
+"""How many times `stop` is called while a skill goes on, and how many seconds after each answer."""
 
 
 def request_of(settings: SkillSettings, options: Mapping[str, Any], bind: Callable[[str], str]) -> Any:
@@ -65,6 +69,7 @@ class NativeSkill:
         self.server = server
         self.stopper = link.caller(settings.stop, ros_type(TRIGGER)) if settings.stop else None
         self._goal, self._fraction = Goal(status=Status.FORGOTTEN), 0.0
+        self._repeats, self._repeat_at = 0, math.inf
         if self._action:
             link.listen(f"{settings.action}/_action/feedback", kind.Impl.FeedbackMessage, self._hear)
 
@@ -75,6 +80,11 @@ class NativeSkill:
     @property
     def running(self) -> bool:
         return self._goal.open
+
+    @property
+    def defiant(self) -> bool:
+        """Whether it was stopped, and has not ended."""
+        return self.running and self._goal.unwanted
 
     def start(self, request: Any) -> None:
         self._fraction = 0.0
@@ -89,10 +99,22 @@ class NativeSkill:
             self._service.call(request, answered)
 
     def stop(self) -> None:
-        if self.running and self._action:
+        if not self.running:
+            return
+        if self._action:
             self._action.cancel(self._goal)
-        if self.running and self.stopper:
-            self.stopper.call(self.stopper.kind.Request())
+        self._goal.unwanted, self._repeats, self._repeat_at = True, REPEATS, -math.inf
+        self.insist()
+
+    def insist(self) -> None:
+        """Called after each poll. Nothing orders two services, so a stop may arrive before the request that it ends."""
+
+        def answered(_: Any) -> None:
+            self._repeat_at = time.monotonic() + REPEAT_AFTER
+
+        if self.stopper and self.defiant and self._repeats and time.monotonic() > self._repeat_at:
+            self._repeats, self._repeat_at = self._repeats - 1, math.inf
+            self.stopper.call(self.stopper.kind.Request(), answered)
 
     def status(self) -> SkillStatus:
         goal = self._goal

@@ -12,9 +12,12 @@ import pytest
 from control_msgs.action import FollowJointTrajectory
 from trajectory_msgs.msg import JointTrajectoryPoint
 
+from drivers.interface import DriverError, Segment
 from drivers.jobs import Cause, Mode, Outcome
+from drivers.playhead import eased
 from drivers.ros2.action import Action
 from drivers.ros2.link import Link
+from planner.model.plan import Grip
 from tests.drivers.bench import eventually
 from tests.ros2.bench import ROOT, sweep
 
@@ -47,6 +50,7 @@ def test_each_fault_of_one_arm_halts_both_within_a_second_and_is_named(start, co
         ("left.state.safety_state", 1, 0, Cause.ESTOP, "The cabinet of 'left' is in a safety stop"),
         ("left.state.session_state", 2, 4, Cause.HARDWARE, "'left' is in MONITORING_READY"),
         ("left.hung", True, False, Cause.LINK, "The cabinet of 'left' has sent nothing new"),
+        ("left.numb", True, False, Cause.HARDWARE, "The force on 'left' is no longer heard"),
     ):
         began = cell.travelled("right_A1")
         seconds, result = bench.seconds_to_halt(partial(cell.call, "set", path, broken))
@@ -105,6 +109,22 @@ def test_a_clock_that_is_set_in_a_motion_halts_it(start, connect):
     assert result.outcome is Outcome.HALTED and result.cause in (Cause.HARDWARE, Cause.REJECTED)
     assert bench.thread.reset()
     assert bench.run(sweep(bench.measured(), 0.1)).outcome is Outcome.DONE
+
+
+def test_the_watchdog_waits_for_a_slow_console_at_rest_and_nothing_starts_once_it_has_fired(start, stack):
+    cell = start()
+    driver, state = cell.driver(watchdog_after=1.0), cell.project.state
+    stack.callback(driver.close)
+    driver.connect()
+    driver.measure()
+    time.sleep(2)
+    assert driver.measure().fault is None
+
+    goal = sweep(state).step.after.q
+    driver.send(Segment(driver.now(), eased(("left_A1", "right_A1"), state.q, goal, 8.0)))
+    eventually(lambda: cell.count("cancelled") == 2)
+    with pytest.raises(DriverError, match="the watchdog stopped the robot"):
+        driver.grip(Grip("left", True))
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGSTOP])

@@ -28,7 +28,10 @@ def refusal(project, **settings):
     ("settings", "words"),
     [
         ({"adress": "x"}, "adress: there is no such setting; known: arms, namespace,"),
-        ({"arms": arms(wrench={"topic": "w", "link": "left_hand", "tara": 1})}, "arms.left.wrench.tara: there is no such setting; known: topic,"),
+        (
+            {"arms": arms(wrench={"topic": "w", "link": "left_hand", "tara": 1})},
+            "arms.left.wrench.tara: there is no such setting; known: topic,",
+        ),
         ({"period": 1}, "period: input should be less than or equal to 0.1"),
         ({"stale_after": float("nan")}, "stale_after: "),
         ({"namespace": "cell"}, "namespace: give a ROS namespace"),

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from drivers.jobs import Cause, Measured, Outcome
+from drivers.jobs import Cause, Measured, Native, Outcome
 from planner.model.skill import Policy, PolicyKind
-from tests.drivers.bench import end, fingers, job, policy_job, reach, tool, with_skill
+from tests.drivers.bench import end, eventually, fingers, job, policy_job, reach, tool, with_skill
 from tests.drivers.test_policies import linear_network, sideways
 
 SKILLS = {
@@ -87,3 +87,22 @@ def test_a_labs_action_and_service_are_skills_that_succeed_fail_and_stop(start, 
         assert future.result(60).outcome is Outcome.STOPPED
         cell.at_rest()
         assert cell.travelled("left_A7") - before < 0.4
+
+
+def test_a_service_is_told_to_stop_until_it_ends_and_one_that_goes_on_fails_preflight(start, connect):
+    cell = start()
+    bench = connect(cell, skills=SKILLS)
+    cell.call("set", "twister.service_seconds", 20.0)
+    cell.call("set", "twister.deaf_for", 0.5)
+    for source, ends in (("called", True), ("unstoppable", False)):
+        use(bench, Policy(PolicyKind.NATIVE, source=source, timeout=60))
+        eventually(bench.thread.reset)
+        bench.when(lambda report: isinstance(getattr(report, "command", None), Native), bench.thread.stop)
+        before = cell.travelled("left_A7")
+        result = bench.run(policy_job(reach(bench.measured(), tool(bench.state) + np.array([0, 0, 0.01]))))
+        assert result.outcome is Outcome.STOPPED
+        if ends:
+            eventually(lambda: cell.truth()["requests"])
+            cell.at_rest()
+            assert cell.travelled("left_A7") - before < 0.25
+    assert bench.preflight()["Skill unstoppable"].passed is False and "Skill called" not in bench.preflight()

@@ -64,7 +64,8 @@ class Twister(Server):
     def __init__(self, cell):
         super().__init__(cell, Twist, "lab/twist")
         self.requests, self._motion, self._called = [], None, None
-        self.service_seconds = 1.0
+        self.service_seconds, self.deaf_for, self._heeds_from = 1.0, 0.0, 0.0
+        """`deaf_for` is as if a request to halt had overtaken the call that it was meant to end."""
         cell.node.create_service(Trigger, "lab/twist_left", self._call, callback_group=ReentrantCallbackGroup())
         cell.node.create_service(Trigger, "lab/halt", self._halt)
 
@@ -99,9 +100,11 @@ class Twister(Server):
 
     async def _call(self, request, response):
         self.begin(Twist.Goal(arm="left", radians=0.5, seconds=self.service_seconds))
+        self._heeds_from = self.cell.time + self.deaf_for
         called = self._called = Future(executor=self.cell.executor)
         return await called
 
     def _halt(self, request, response):
-        self.hold()
+        if self.cell.time >= self._heeds_from:
+            self.hold()
         return Trigger.Response(success=True)
