@@ -46,7 +46,9 @@ def test_a_bad_setting_is_refused_by_name(project, settings, words):
     assert words in str(refusal.value)
 
 
-@pytest.mark.parametrize("key", ["password", "take_lease", "stand", "unstow", "anchor_here", "sit_on_close", "certificate"])
+@pytest.mark.parametrize(
+    "key", ["password", "take_lease", "stand", "unstow", "anchor_here", "sit_on_close", "certificate"]
+)
 def test_a_project_file_cannot_act_for_the_operator(project, key):
     with pytest.raises(InputError, match=f"drivers.spot.{key}: this is the operator's to give"):
         registry.create("spot", replace(project, drivers={"spot": {key: True}}), HERE)
