@@ -13,7 +13,7 @@ from drivers.interface import Check
 from drivers.ros2.link import Link, ros_type, seconds_of
 from drivers.ros2.settings import Settings, fact_of
 from planner.model.facts import Fact
-from planner.model.pose import Array, Pose, from_quat_xyzw, separation
+from planner.model.pose import Pose, from_quat_xyzw, separation
 from planner.model.project import Project
 
 NEAR = 0.3
@@ -101,12 +101,10 @@ class Perception:
             return None
         then = next((poses for taken, poses in reversed(self._past) if taken <= heard - delay), self._past[0][1])
         now, link = self._past[-1][1], self._project.robot.link_index.get(frame)
-        pose = (self._project.state.pose(frame) if link is None else now[link]) @ from_quat_xyzw(xyz, quat_xyzw)
+        world_tform_frame = self._project.state.pose(frame) if link is None else now[link]
+        world_tform_object = world_tform_frame @ from_quat_xyzw(xyz, quat_xyzw)
         # A late sighting of what a hand carries, put beside the hand's present pose, would shift it in the grip.
-        carriers = [tool for tool in self._tools if _apart(then[tool], pose) < NEAR] + ([] if link is None else [link])
+        carriers = [tool for tool in self._tools if separation(then[tool], world_tform_object)[0] < NEAR]
+        carriers += [] if link is None else [link]
         metres, radians = separation(then[carriers], now[carriers])
-        return None if (metres > UNMOVED[0]).any() or (radians > UNMOVED[1]).any() else pose
-
-
-def _apart(first: Array, second: Array) -> float:
-    return float(separation(first, second)[0])
+        return None if (metres > UNMOVED[0]).any() or (radians > UNMOVED[1]).any() else world_tform_object

@@ -11,6 +11,7 @@ from planner.model.facts import Fact
 from planner.model.pddl import all_objects
 from planner.model.project import Project
 from planner.model.scene import WORLD
+from planner.model.words import counted
 
 _WORD = "[A-Za-z_][A-Za-z0-9_]*"
 _PATH = f"{_WORD}(/{_WORD})*"
@@ -127,7 +128,7 @@ def _of_perception(project: Project, settings: Settings) -> Iterator[Problem]:
         yield from unknown(key, fact.args, objects, "object")
         predicate = project.domain.predicates.get(fact.predicate)
         if predicate and len(predicate.parameters) != len(fact.args):
-            yield key, f"'{fact.predicate}' takes {len(predicate.parameters)} arguments, not {len(fact.args)}"
+            yield key, f"'{fact.predicate}' takes {counted(len(predicate.parameters), 'object')}, not {len(fact.args)}"
 
 
 def _of_skills(settings: Settings) -> Iterator[Problem]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivers.sim.build import EVERYTHING, HOLDER, THING, is_free
-from planner.model.pose import Array, Pose
+from planner.model.pose import Array, Pose, translation
 from planner.model.state import WorldState
 
 
@@ -49,12 +49,8 @@ class Bodies:
         return slice(first, first + self.model.body_geomnum[self.ids[name]])
 
     def world_tform_bodies(self, bodies: NDArray[np.int64] | list[int]) -> Pose:
-        out = np.zeros((len(bodies), 4, 4))
-        out[:, :3, :3], out[:, :3, 3], out[:, 3, 3] = (
-            self.data.xmat[bodies].reshape(-1, 3, 3),
-            self.data.xpos[bodies],
-            1,
-        )
+        out = translation(self.data.xpos[bodies])
+        out[:, :3, :3] = self.data.xmat[bodies].reshape(-1, 3, 3)
         return out
 
     def pose(self, name: str) -> Pose:

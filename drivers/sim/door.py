@@ -81,10 +81,8 @@ class PushDoor:
 
     def _push(self, lag: float, seconds: float) -> None:
         world = self._world
-        hinge = world.bodies.pose(self._door)
-        swing = self._sign * np.cross(
-            hinge[:3, :3] @ self._axis, world.hands[self._arm].world_tform_tool[:3, 3] - hinge[:3, 3]
-        )
+        world_tform_door, hand = world.bodies.pose(self._door), world.hands[self._arm].world_tform_tool[:3, 3]
+        swing = self._sign * np.cross(world_tform_door[:3, :3] @ self._axis, hand - world_tform_door[:3, 3])
         radius = max(float(np.linalg.norm(swing)), 1e-6)
         self._lean = float(
             np.clip(self._lean + seconds * (-EASING if self._opened else LEANING * lag * radius), 0, LEAN)

@@ -10,6 +10,7 @@ from planner.model.facts import Fact
 from planner.model.pddl import objects_for
 from planner.model.project import Project
 from planner.model.spatial import Travelled
+from planner.model.words import counted
 
 FORMS = "'false=(FACT)', 'true=(FACT)', fail=SKILL@0.5, silent=SKILL, move=OBJECT@0.05, link=SKILL@0.5 or flaky=0.2"
 FURTHEST = 10.0
@@ -114,7 +115,7 @@ def _fact(text: str, project: Project) -> Fact:
     domain = project.domain
     parameters = domain.predicates[_known(name, domain.predicates, "predicate")].parameters
     if len(args) != len(parameters):
-        raise ValueError(f"'{name}' takes {len(parameters)} object{'s' * (len(parameters) != 1)}, not {len(args)}")
+        raise ValueError(f"'{name}' takes {counted(len(parameters), 'object')}, not {len(args)}")
     for arg, parameter in zip(args, parameters, strict=True):
         _known(arg, objects_for(parameter, domain, project.problem), " or ".join(parameter.types))
     if name in domain.derived:

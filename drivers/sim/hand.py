@@ -95,11 +95,11 @@ class SimHand:
     def _pinched(self) -> str | None:
         """What is squeezed from both sides. A handle cannot slide to meet the other finger, so for it one will do."""
         assert self._gripper
-        tool = self.world_tform_tool
+        grip_axis, centre = self.world_tform_tool[:3, [1, 3]].T
         squeezes: dict[str, Array] = defaultdict(lambda: np.zeros(2))
         for touch in self._bodies.touches(self._links):
             name = self._bodies.names.get(touch.other)
-            across, offset = touch.force @ tool[:3, 1], (touch.point - tool[:3, 3]) @ tool[:3, 1]
+            across, offset = touch.force @ grip_axis, (touch.point - centre) @ grip_axis
             if name and not self._scene[name].fixed and abs(offset) <= self._gripper.width / 2:
                 squeezes[name][int(across > 0)] += abs(across) * (abs(across) > np.linalg.norm(touch.force) / 2)
         jointed = self._bodies.joints()

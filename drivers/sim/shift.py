@@ -1,15 +1,13 @@
 """Sliding an object aside, as a passer-by might."""
 
 import math
-from dataclasses import replace
 
 import mujoco
 import numpy as np
 
 from drivers.sim.world import World
-from planner.model.pose import invert, translation
+from planner.model.pose import translation
 from planner.model.spatial import On
-from planner.model.state import WorldState
 
 DIRECTIONS = 12
 OVERLAP = 0.002
@@ -21,18 +19,13 @@ def shift(world: World, name: str, metres: float, rng: np.random.Generator) -> N
     state, first = world.state(), rng.uniform(0, math.tau)
     parent = state.placements[name].parent
     headings = first + np.arange(DIRECTIONS) * math.tau / DIRECTIONS
-    options = [_slid(state, name, metres * math.cos(heading), metres * math.sin(heading)) for heading in headings]
+    slides = translation(metres * np.column_stack([np.cos(headings), np.sin(headings), np.zeros(DIRECTIONS)]))
+    options = [state.moved(name, slide @ state.shut_pose(name)) for slide in slides]
     options.sort(key=lambda option: not (parent in state.scene and On().holds(option, (name, parent))))
     for option in (*options, options[0]):
         world.arrange(option)
         if not _overlaps(world, (name, *state.riders(name))):
             return
-
-
-def _slid(state: WorldState, name: str, x: float, y: float) -> WorldState:
-    placement = state.placements[name]
-    moved = invert(state.pose(placement.parent)) @ translation((x, y, 0)) @ state.shut_pose(name)
-    return state.placed(name, replace(placement, parent_tform_object=moved))
 
 
 def _overlaps(world: World, names: tuple[str, ...]) -> bool:

@@ -154,11 +154,9 @@ class World:
             self.rules.apply_locks(self.bodies)
         elif self.truth(fact) != value:
             state, name = self.state(), fact.args[0]
-            joint = state.scene[name].joint if isinstance(spatial, Travelled) else None
+            joint = state.scene[name].joint
             if not isinstance(spatial, Travelled) or joint is None or state.placements[name].joint is None:
-                raise ValueError(
-                    f"{fact} follows from where things are, and no joint can make it {str(value).lower()}."
-                )
+                raise ValueError(f"{fact} follows from where things are, and no joint can change it.")
             middle = (max(spatial.at_least, 0) + min(spatial.at_most, 1)) / 2
             options = (state.turned(name, part * joint.limit) for part in (0.0, 1.0, middle))
             self.arrange(next((option for option in options if spatial.holds(option, fact.args) == value), state))

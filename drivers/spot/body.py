@@ -7,7 +7,7 @@ import numpy as np
 from drivers.interface import DriverError, FaultKind
 from drivers.spot.geometry import heading
 from drivers.spot.reading import Reading
-from planner.model.diagnostics import Diagnostic, InputError
+from planner.model.diagnostics import bad
 from planner.model.pose import Array, Pose, invert
 from planner.model.project import Project
 
@@ -23,7 +23,7 @@ class Body:
         arm = next(iter(robot.arms.values()), None)
         if robot.base is None or arm is None or len(robot.arms) > 1 or len(arm.joints) != len(ARM) or not arm.gripper:
             message = "the spot driver needs a robot with a mobile base, and one arm of six joints with a gripper"
-            raise InputError([Diagnostic(project.name, 0, message)])
+            raise bad(project.name, message)
         self.name, self.gripper = arm.name, arm.gripper
         self.arm_joints, self.base_joints = arm.joints, robot.base.joints
         self.arm, self.base = robot.indices(arm.joints), robot.indices(robot.base.joints)

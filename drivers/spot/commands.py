@@ -93,7 +93,7 @@ class Commands:
 
     def _move(self, request: Any, trajectory: Trajectory, began: float, first: float) -> None:
         times, arm = _knots(first, trajectory.duration), self._body.arm
-        speeds = Trajectory((), trajectory.times, trajectory.velocities, trajectory.velocities).at(times)[:, arm]
+        speeds = trajectory.velocity_at(times)[:, arm]
         speeds[-1] = 0
         positions = np.clip(trajectory.at(times)[:, arm], self._lower, self._upper)
         path = request.arm_joint_move_command.trajectory

@@ -66,12 +66,12 @@ class Tracker:
         return {name: world_tform_fixed @ self._steady(name, *found) for name, found in newest.items()}
 
     def _steady(self, name: str, sighting: Sighting, object_tform_tag: Pose) -> Pose:
-        seen = sighting.fixed_tform_tag @ invert(object_tform_tag)
-        kept, moved = self._kept.get(name, (seen, -math.inf))
-        metres, radians = separation(kept @ object_tform_tag, sighting.fixed_tform_tag)
+        fixed_tform_seen = sighting.fixed_tform_tag @ invert(object_tform_tag)
+        fixed_tform_object, moved = self._kept.get(name, (fixed_tform_seen, -math.inf))
+        metres, radians = separation(fixed_tform_object @ object_tform_tag, sighting.fixed_tform_tag)
         if max(metres, radians * LEVER) > self._noise:
             moved = sighting.taken
         if sighting.taken - moved < FOLLOWED:
-            kept = seen
-        self._kept[name] = kept, moved
-        return kept
+            fixed_tform_object = fixed_tform_seen
+        self._kept[name] = fixed_tform_object, moved
+        return fixed_tform_object

@@ -86,7 +86,8 @@ class Tenure:
                 self._unheard = Check("Lost link", None, detail)
         # This takes seconds, so it comes once the policy that an earlier connection left can no longer fire.
         order = {"token": link.robot.user_token, "epoch": grant.epoch, "sequence": [*grant.sequence, grant.turn + 1]}
-        self._watchdog = Watchdog("drivers.spot.cancel:canceller", link.route | order, timeout=FROZEN, ready_within=60)
+        source = "drivers.spot.canceller:canceller"
+        self._watchdog = Watchdog(source, link.route | order, timeout=FROZEN, ready_within=60)
 
     def feed(self, resting: bool) -> Fault | None:
         return self._watchdog.feed(resting=resting) if self._watchdog and self.held else None

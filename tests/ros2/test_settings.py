@@ -49,7 +49,7 @@ def refusal(project, **settings):
         ({"travels": {"jar": "jar"}}, "travels: the project has no jointed object 'jar'; it has: lid"),
         ({"frames": {"camera": "jar"}}, "frames: the project has no link or fixed frame 'jar'"),
         ({"facts": {"(on jar table)": "on"}}, "facts.(on jar table): the project has no observation predicate 'on'"),
-        ({"facts": {"(covered)": "covered"}}, "facts.(covered): 'covered' takes 1 arguments, not 0"),
+        ({"facts": {"(covered)": "covered"}}, "facts.(covered): 'covered' takes 1 object, not 0"),
         ({"skills": {"x": {**TWIST, "service": "s"}}}, "skills.x: give either `action` or `service`"),
         ({"skills": {"x": {**TWIST, "type": "std_srvs/srv/Trigger"}}}, "skills.x.type: 'std_srvs/srv/Trigger' is not"),
         ({"skills": {"x": {**TWIST, "type": "lab/action/Pour"}}}, "skills.x.type: this ROS has no lab/action/Pour"),

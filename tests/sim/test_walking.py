@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from drivers.interface import DriverError, Progress
+from drivers.playhead import eased
 from drivers.sim import SimDriver
 from drivers.sim.faults import SetFact
 from planner.formats.pddl import parse_goal
 from planner.formats.project import load_project
 from planner.model.facts import Fact
 from planner.model.request import PlanRequest
-from planner.model.trajectory import Trajectory
 from planner.search import Planner
 from tests.sim.bench import at
 
@@ -41,11 +41,9 @@ def push(driver, step):
 
 
 def walk(robot, q, by, seconds):
-    part = np.linspace(0, 1, 101)[:, None]
-    step = np.zeros(len(q))
-    step[robot.indices(robot.base.joints)] = by
-    positions, velocities = q + step * part**2 * (3 - 2 * part), step * 6 * part * (1 - part) / seconds
-    return Trajectory(robot.base.joints, part[:, 0] * seconds, positions, velocities)
+    goal = q.copy()
+    goal[robot.indices(robot.base.joints)] += by
+    return eased(robot.base.joints, q, goal, seconds)
 
 
 @pytest.mark.parametrize("angle", [0.0, 0.4, 1.1])

@@ -1,6 +1,7 @@
 """Trouble in the middle of a walk, as the operator meets it in a session."""
 
 import pickle
+import re
 import time
 
 import numpy as np
@@ -122,17 +123,19 @@ def test_after_stop_and_some_heartbeats_a_move_is_still_rejected(session, spot, 
     assert not motions(spot, stopped) and spot.status()["moved_at"] < stopped
 
 
-def test_a_walk_that_is_blocked_short_and_reports_stopped_fails_on_the_measured_pose(session, spot, project):
+@pytest.mark.parametrize("radius", [0.6, 0.15], ids=["falls behind", "does not arrive"])
+def test_a_walk_that_is_blocked_and_reports_stopped_fails_and_says_how_far_short(session, spot, project, radius):
     offer = offered(session, spot, project)
     floor = project.robot.indices(project.robot.base.joints[:2])
     goal = offer.step.after.q[floor]
-    spot.block(x=goal[0], y=goal[1], radius=0.6)
+    spot.block(x=goal[0], y=goal[1], radius=radius)
     session.set_speed(1.0)
     session.approve(session.wait(lambda view: view.offer and view.offer.speed == 1, PATIENCE).offer.id)
     view = session.wait(lambda view: view.attempts and view.attempts[-1].outcome, PATIENCE)
     assert view.attempts[-1].outcome is not Outcome.SUCCEEDED
-    assert "Joint 'base_" in view.attempts[-1].explanation
-    assert np.linalg.norm(view.measured.q[floor] - goal) == pytest.approx(0.6, abs=0.06)
+    short = re.search(r"The walk was blocked, (\S+) m short of its goal", view.attempts[-1].explanation)
+    assert short and float(short[1]) == pytest.approx(radius, abs=0.06), view.attempts[-1].explanation
+    assert np.linalg.norm(view.measured.q[floor] - goal) == pytest.approx(radius, abs=0.06)
 
 
 def test_closing_mid_walk_stops_and_then_returns_the_lease_with_no_password_recorded(spot, project, tmp_path):
