@@ -7,9 +7,10 @@ something wholly inside one does not hit it; no certified motion can get there f
 """
 
 from planner.motion.contacts import Collision, Contacts
+from planner.motion.pushing import PushingSpace
 from planner.motion.space import Space
 from planner.motion.timing import time_path
 from planner.motion.warm import is_compiled, warm_up
 from planner.motion.workspace import Workspace
 
-__all__ = ["Collision", "Contacts", "Space", "Workspace", "is_compiled", "time_path", "warm_up"]
+__all__ = ["Collision", "Contacts", "PushingSpace", "Space", "Workspace", "is_compiled", "time_path", "warm_up"]

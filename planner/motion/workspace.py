@@ -31,7 +31,7 @@ class Workspace:
     Any thread may use a workspace; each `Space` is for one thread at a time.
     """
 
-    def __init__(self, robot: Robot, scene: Scene) -> None:
+    def __init__(self, robot: Robot, scene: Scene, trees: Trees | None = None) -> None:
         self.robot, self.scene = robot, scene
         self.packed = packed = pack(robot)
         self.objects: tuple[str, ...] = tuple(scene)
@@ -40,7 +40,7 @@ class Workspace:
         self._link_trees = packed.trees()
         things = scene.values()
         fixed = [not thing.movable and thing.joint is None for thing in things]
-        self._trees = Trees([(thing.geoms, not still) for thing, still in zip(things, fixed, strict=True)])
+        self._trees = trees or Trees([(thing.geoms, not still) for thing, still in zip(things, fixed, strict=True)])
         self._fixed = np.array(fixed, bool)
         self._placed: tuple[Mapping[str, Placement] | None, Any] = None, None
         self._unchecked: dict[Any, NDArray[np.int64]] = {}
@@ -51,6 +51,10 @@ class Workspace:
     def __reduce__(self) -> tuple[Any, ...]:
         """The tables hold addresses, so a copy is built afresh."""
         return Workspace, (self.robot, self.scene)
+
+    def with_robot(self, robot: Robot) -> "Workspace":
+        """Another robot in the same scene, which is not packed again."""
+        return Workspace(robot, self.scene, self._trees)
 
     def space(
         self,

@@ -11,7 +11,7 @@ from planner.model.shapes import Geom
 from planner.model.skill import Waypoint
 from planner.model.state import Placement, WorldState
 from planner.model.trajectory import Trajectory
-from planner.motion import Space, Workspace
+from planner.motion import Collision, PushingSpace, Space, Workspace
 from planner.search.job import Job
 
 SETTLE = 0.0025
@@ -46,30 +46,43 @@ class Leg:
         track, details = motion.trajectory, (motion.grip, motion.force, motion.pushed, supports_of(job))
         return Leg(phase, start, track.joints, track.positions, job.touch, job.arm, None, *details, track)
 
+    def shifted(self, turns: Array) -> "Leg":
+        """With whole turns added to continuous joints. If it is timed already, it keeps that timing."""
+        path = self.path + turns
+        trajectory = self.trajectory and replace(self.trajectory, positions=path)
+        return replace(self, start=self.start.at(self.start.q + turns), path=path, trajectory=trajectory)
+
     def space(self, workspace: Workspace) -> Space:
-        """Where a door is pushed, the space leaves it out."""
+        """Of a leg that pushes nothing."""
         if "_space" not in self.__dict__:
             state = settled(self.start, self.arm)
-            without = (self.pushed[0], *state.riders(self.pushed[0])) if self.pushed else ()
-            self.__dict__["_space"] = workspace.space(state, self.joints, margin=0, touch=self.touch, without=without)
+            self.__dict__["_space"] = workspace.space(state, self.joints, margin=0, touch=self.touch)
         return self.__dict__["_space"]
+
+    def pushing(self, workspace: Workspace) -> PushingSpace:
+        if "_pushing" not in self.__dict__:
+            assert self.pushed is not None
+            state = settled(self.start, self.arm)
+            self.__dict__["_pushing"] = PushingSpace(workspace, state, self.joints, self.touch, self.pushed[0])
+        return self.__dict__["_pushing"]
+
+    def certify(self, workspace: Workspace) -> Collision | None:
+        if self.pushed:
+            return self.pushing(workspace).certify(self.path, self.pushed[1])
+        return self.space(workspace).certify(self.path)
 
     def timed(self, workspace: Workspace) -> Motion | None:
         """The certified motion; None if the path hits something between its samples."""
-        trajectory: Trajectory | None
-        if self.trajectory and self.trajectory.positions is self.path:
-            trajectory = self.trajectory
-        elif self.joints:
+        trajectory, pushed = self.trajectory, self.pushed
+        if trajectory is None and pushed:
+            if found := self.pushing(workspace).timed(self.path, pushed[1], self.durations):
+                trajectory, pushed = found[0], (pushed[0], found[1])
+        elif trajectory is None and self.joints:
             trajectory = self.space(workspace).timed(self.path, durations=self.durations)
-        else:
+        elif trajectory is None:
             trajectory = Trajectory((), np.array([0, GRIP_SECONDS]), self.path, np.zeros_like(self.path))
-        if trajectory is None:
-            return None
-        pushed = None
-        if self.pushed:
-            values = np.interp(progress(trajectory.positions), progress(self.path), self.pushed[1])
-            pushed = self.pushed[0], values
-        return Motion(self.start, trajectory, 0.0, self.touch | self.supports, self.grip, self.force, pushed)
+        touch = self.touch | self.supports
+        return trajectory and Motion(self.start, trajectory, 0.0, touch, self.grip, self.force, pushed)
 
 
 def progress(path: Array) -> Array:

@@ -148,16 +148,16 @@ class _Route:
         endless = np.array([joint.kind is JointKind.CONTINUOUS for joint in before.robot.variables])
         turns = endless * np.round((self.state.q - start) / (2 * np.pi)) * 2 * np.pi
         for leg in endpoint.legs:
-            if turns.any():
-                leg = replace(leg, start=leg.start.at(leg.start.q + turns), path=leg.path + turns)
-            motions[leg.phase].append(self._timed(leg))
+            motions[leg.phase].append(self._timed(leg.shifted(turns) if turns.any() else leg))
         after = endpoint.after.at(endpoint.after.q + turns) if turns.any() else endpoint.after
         starts, ends = endpoint.envelopes or _envelopes(job, endpoint)
         return Step(
             job.action,
             before,
-            *(tuple(motions[phase]) for phase in Phase),  # type: ignore[arg-type]
-            after=after,  # type: ignore[misc]
+            tuple(motions[Phase.HEAD]),
+            tuple(motions[Phase.POLICY]),
+            tuple(motions[Phase.TAIL]),
+            after,
             arm=job.arm,
             start_envelope=starts,
             end_envelope=ends,
@@ -168,8 +168,7 @@ class _Route:
 
     def _timed(self, leg: Leg) -> Motion:
         if (motion := leg.timed(self.context.workspace)) is None:
-            collision = leg.space(self.context.workspace).certify(leg.path)
-            raise NoPath(leg.start, leg.path[-1], leg.arm, collision=collision)
+            raise NoPath(leg.start, leg.path[-1], leg.arm, collision=leg.certify(self.context.workspace))
         return motion
 
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from planner.model.pose import Array, Pose
 from planner.model.trace import Samples, Verdict
-from planner.motion import Contacts
+from planner.motion import Collision, Contacts
 from planner.search.context import Context
 
 Rows = NDArray[np.int64]
@@ -35,6 +35,14 @@ class Tally:
         """These samples are hopeless. One that was already rejected keeps its first reason."""
         self.verdicts[rows[self.clean[rows]]] = verdict
         self.hopeless[rows] = True
+
+    def reject_for(self, row: int, hit: Collision, arm: str) -> None:
+        """The sample is hopeless, for a hit that a proof found."""
+        workspace = self.context.workspace
+        if self.clean[row]:
+            self.bodies[row] = workspace.bodies.index(hit.first), workspace.bodies.index(hit.second)
+            self.q[row], self.world_tform_tool[row] = hit.q, workspace.robot.tool_pose(arm, hit.q)
+        self.reject(np.array([row]), Verdict.ROBOT_HITS)
 
     def collide(
         self, rows: Rows, contacts: Contacts, verdict: Verdict, poses: Pose | None = None, q: Array | None = None
