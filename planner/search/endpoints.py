@@ -1,5 +1,6 @@
 """Choosing where a step starts and ends: a batch of samples, rejected cheaply, hand before arm."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +12,18 @@ from planner.model.trace import Verdict
 from planner.search.context import Context
 from planner.search.job import Job
 from planner.search.legs import Leg, settled, unfold
-from planner.search.sampling import Outlook, Starts, in_envelope, in_stance, sample_stances, sample_starts, to_world
+from planner.search.sampling import (
+    Outlook,
+    Starts,
+    in_envelope,
+    in_stance,
+    random_joints,
+    sample_stances,
+    sample_starts,
+    to_world,
+)
 from planner.search.stages import Endpoint, Stage
-from planner.search.staging import check_stances, place_base, stage_arms, stowed, walk_alone
+from planner.search.staging import Parking, check_stances, place_base, stage_arms, stowed, walk_alone
 from planner.search.sweeps import check_legs
 from planner.search.tally import Rows, Tally
 
@@ -31,8 +41,8 @@ class Effort(NamedTuple):
     """Starts that were chosen before and blamed for a later failure. Samples unlike them are preferred."""
     hints: tuple[Choice, ...] = ()
     """If there are any, the only samples, the best first."""
-    park: bool = False
-    """Whether idle arms go home first."""
+    park: Mapping[str, Parking] = {}
+    """The arms that first get out of the way, in order."""
 
 
 class Batch(NamedTuple):
@@ -53,7 +63,7 @@ def find_endpoint(context: Context, stage: Stage, before: WorldState, effort: Ef
     job = Job(context.project, stage.work, state)
     pin = next((pin for pin in context.request.pins if pin.action == stage.work), None)
     wanted = pin.q if pin else effort.hints[0].q if effort.hints else None
-    staging = stage_arms(context, job, effort.tried, wanted, park=effort.park)
+    staging = stage_arms(context, job, effort.tried, wanted, effort.park)
     if isinstance(staging, Tally):
         return Batch(None, staging, state, state.carrier(job.name(job.skill.hold.object)) if job.skill.hold else None)
     if staging:
@@ -173,8 +183,9 @@ class Trial:
         tally.examined[rows] = True
         seeds, joints = self.q[rows], self.robot.indices(self.robot.arms[job.arm].joints)
         if not self.effort.hints and (self.effort.tried or self.stage.walk):
-            limits = np.clip([(self.robot.variables[i].lower, self.robot.variables[i].upper) for i in joints], -3, 3)
-            seeds[::2, joints] = context.rng.uniform(limits[:, 0], limits[:, 1], (len(seeds[::2]), len(joints)))
+            seeds[::2, joints] = random_joints(
+                self.robot, self.robot.arms[job.arm].joints, context.rng, len(seeds[::2])
+            )
         q, solved, quality = context.workspace.ik(job.arm, self.tracks[rows, 0], seeds, seed=context.seed(), restarts=3)
         tally.reject(rows[~solved], Verdict.OUT_OF_REACH)
         rows, q, quality = rows[solved], q[solved], quality[solved]

@@ -7,8 +7,10 @@ import numpy as np
 from planner.model.plan import Grip, Motion, Phase
 from planner.model.pose import Array, translation
 from planner.model.state import WorldState
+from planner.motion import Collision
 from planner.search.context import Context
-from planner.search.legs import grip_leg
+from planner.search.legs import Leg, grip_leg, progress
+from planner.search.staging import joints_of
 
 TOUCHING = 0.002
 """Metres within which two bodies count as in contact."""
@@ -33,24 +35,35 @@ def contacts_now(context: Context, state: WorldState, joints: tuple[str, ...]) -
         pairs.append((first, second))
 
 
+def _refusal(hit: Collision | None) -> str:
+    return f"{hit.first} would hit {hit.second}" if hit else "no certified motion was found"
+
+
+def motion_of(context: Context, leg: Leg) -> Motion | str:
+    """The leg, timed and certified, or why it cannot be."""
+    return leg.timed(context.workspace) or _refusal(leg.certify(context.workspace))
+
+
 def eased(
     context: Context, state: WorldState, joints: tuple[str, ...], path: Array, drag: float = DRAG
 ) -> Motion | str:
     """A motion with no margin, in which what touches at the start must come apart within `drag`, and stay apart."""
     workspace, always = context.workspace, context.project.touch
     pairs = contacts_now(context, state, joints)
+    touch, parted = always.union(map(frozenset, pairs)), 0.0
+    space, strict = (workspace.space(state, joints, margin=0, touch=allowed) for allowed in (touch, always))
     if pairs:
-        touching = ~workspace.space(state, joints, margin=0, touch=always).contacts(path).free
+        touching = ~strict.contacts(path).free
         origins = state.robot.link_poses(path)[..., :3, 3]
         moved = np.linalg.norm(origins - origins[0], axis=-1).max(1)
         if touching[-1] or (np.diff(touching.astype(int)) > 0).any() or (moved[touching] > drag).any():
             return f"it would press {pairs[0][0]} into {pairs[0][1]}"
-    touch = always.union(map(frozenset, pairs))
-    space = workspace.space(state, joints, margin=0, touch=touch)
-    if (trajectory := space.timed(path)) is not None:
-        return Motion(state, trajectory, 0.0, touch)
-    hit = space.certify(path)
-    return f"{hit.first} would hit {hit.second}" if hit else "no certified motion was found"
+        parted = progress(path)[np.argmin(touching)]
+    if (trajectory := space.timed(path)) is None:
+        return _refusal(space.certify(path))
+    if pairs and (hit := strict.certify(trajectory.positions[progress(trajectory.positions) >= parted])):
+        return _refusal(hit)
+    return Motion(state, trajectory, 0.0, touch)
 
 
 def straight(context: Context, state: WorldState, arm: str, by: Array) -> Array | None:
@@ -62,8 +75,11 @@ def straight(context: Context, state: WorldState, arm: str, by: Array) -> Array 
     return paths[0] if solved[0] else None
 
 
-def is_free(context: Context, state: WorldState, joints: tuple[str, ...]) -> bool:
-    return bool(context.free_space(state, joints).contacts(state.q[None]).free[0])
+def crowding(context: Context, state: WorldState, joints: tuple[str, ...]) -> Collision | None:
+    """Two bodies that are too close for a free motion of these joints to start here."""
+    contacts = context.free_space(state, joints).contacts(state.q[None])
+    first, second = (context.workspace.bodies[index] for index in contacts.pair[0])
+    return None if contacts.free[0] else Collision(first, second, state.q)
 
 
 def back_out(context: Context, state: WorldState, arm: str) -> Motion | None:
@@ -78,19 +94,20 @@ def back_out(context: Context, state: WorldState, arm: str) -> Motion | None:
             directions = [direction for direction in directions if direction @ away > np.linalg.norm(away) / 2]
     for direction, distance in itertools.product(directions, DISTANCES):
         path = straight(context, state, arm, direction * distance)
-        if path is not None and is_free(context, state.at(path[-1]), joints):
+        if path is not None and not crowding(context, state.at(path[-1]), joints):
             motion = eased(context, state, joints, path, np.inf if lifts_load and direction is UP else DRAG)
             if isinstance(motion, Motion):
                 return motion
     return None
 
 
-def _step_away(context: Context, state: WorldState, joints: tuple[str, ...]) -> Motion | None:
+def _step_away(context: Context, state: WorldState) -> Motion | None:
+    joints = joints_of(state.robot, None)
     for distance, bearing in itertools.product(DISTANCES, np.arange(8) * np.pi / 4):
         path = np.repeat(state.q[None], 8, 0)
         step = distance * np.array([np.cos(bearing), np.sin(bearing)])
         path[:, state.robot.indices(joints[:2])] += np.outer(np.linspace(0, 1, len(path)), step)
-        if is_free(context, state.at(path[-1]), joints):
+        if not crowding(context, state.at(path[-1]), joints):
             motion = eased(context, state, joints, path)
             if isinstance(motion, Motion):
                 return motion
@@ -102,36 +119,27 @@ def fingers(context: Context, state: WorldState, grip: Grip) -> Motion | str:
     loose = (frozenset((grip.arm, name)) for name, thing in state.scene.items() if not thing.fixed)
     gripper = state.robot.arms[grip.arm].gripper
     touching = contacts_now(context, state, (gripper.joint,)) if gripper else ()
-    leg = grip_leg(Phase.HEAD, state, grip, context.project.touch.union(loose, map(frozenset, touching)))
-    if (motion := leg.timed(context.workspace)) is not None:
-        return motion
-    hit = leg.space(context.workspace).certify(leg.path)
-    return f"{hit.first} would hit {hit.second}" if hit else "no certified motion was found"
+    touch = context.project.touch.union(loose, map(frozenset, touching))
+    return motion_of(context, grip_leg(Phase.HEAD, state, grip, touch))
 
 
-def escape(context: Context, state: WorldState) -> tuple[tuple[Motion, ...], WorldState] | tuple[str, str]:
-    """The motions that open empty hands and leave contact, and the state after them; or two bodies that are stuck."""
+def escape(context: Context, state: WorldState) -> tuple[Motion, ...] | Collision:
+    """The motions that open empty hands and leave contact; or two bodies that are stuck."""
     robot, motions = state.robot, list[Motion]()
-
-    def make(motion: Motion | str | None) -> bool:
-        nonlocal state
-        if isinstance(motion, Motion):
-            motions.append(motion)
-            state = state.at(motion.trajectory.positions[-1])
-        return isinstance(motion, Motion)
-
-    groups = {name: arm.joints for name, arm in robot.arms.items()} | ({"": robot.base.joints} if robot.base else {})
     for name, arm in robot.arms.items():
         if arm.gripper and state.held_by(name) is None:
             shut = abs(state.q[robot.variable_index[arm.gripper.joint]] - arm.gripper.open)
             if shut > 0.05 * abs(arm.gripper.open - arm.gripper.closed):
-                make(fingers(context, state, Grip(name, close=False)))
-    for _ in range(len(groups) + 1):
-        if not (stuck := [name for name, joints in groups.items() if not is_free(context, state, joints)]):
-            return tuple(motions), state
-        if not any(
-            make(back_out(context, state, name) if name else _step_away(context, state, groups[name])) for name in stuck
-        ):
-            break
-    first, second = context.free_space(state, groups[stuck[0]]).contacts(state.q[None]).pair[0]
-    return context.workspace.bodies[first], context.workspace.bodies[second]
+                opening = fingers(context, state, Grip(name, close=False))
+                if isinstance(opening, Motion):
+                    motions.append(opening)
+                    state = opening.state_at(np.inf)
+    parts = [*robot.arms, *([None] if robot.base else [])]
+    most = len(motions) + len(parts)
+    while stuck := {part: hit for part in parts if (hit := crowding(context, state, joints_of(robot, part)))}:
+        ways = (back_out(context, state, part) if part else _step_away(context, state) for part in stuck)
+        if len(motions) == most or (way := next(filter(None, ways), None)) is None:
+            return next(iter(stuck.values()))
+        motions.append(way)
+        state = way.state_at(np.inf)
+    return tuple(motions)

@@ -17,6 +17,8 @@ def describe(failure: Failure) -> str:
     if failure.work is Work.MOTION:
         if failure.blockers:
             return f"{failure.action}: no path; blocked by {', '.join(_fewest(failure))}"
+        if failure.arms:
+            return f"{failure.action}: no path; blocked by the arm {' and the arm '.join(failure.arms)}"
         direct = "".join(f"; going straight, {mover} hits {obstacle}" for mover, obstacle in failure.pairs)
         return f"{failure.action}: no path was found{direct}"
     if not causes:

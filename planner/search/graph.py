@@ -20,6 +20,8 @@ TOP_LEVEL = 8
 """A node's budget doubles at each visit, up to this many times the first."""
 DOUBT = 1.3
 """How much each step that was given up on, with nothing in its way, puts a node off. A revisit counts as 2."""
+PATH_DOUBT = 3.0
+"""The same for an arm's path that was not found. That is more often bad luck than a fact, so a revisit comes first."""
 ATTEMPTS = 2000
 """Batches and paths in all, for each unit of effort."""
 EXPANSIONS = 200_000
@@ -81,7 +83,8 @@ class Graph:
                 return found
             child = self._learn(node, found)
             if child and child.status is Status.SOLVED:
-                heapq.heappush(waiting, (doubt * (1 if found.blockers else DOUBT), -next(order), level, child))
+                factor = PATH_DOUBT if found.mover else 1 if found.blockers else DOUBT
+                heapq.heappush(waiting, (doubt * factor, -next(order), level, child))
             if level * 2 <= top:
                 heapq.heappush(waiting, (doubt * 2, next(order), level * 2, node))
         return None

@@ -17,7 +17,7 @@ from planner.search.context import Context
 from planner.search.job import Job, owner
 from planner.search.legs import Leg, progress
 from planner.search.stages import Endpoint
-from planner.search.staging import at_home, place_base, upright_loads
+from planner.search.staging import at_home, bodies_of, joints_of, place_base, upright_loads
 
 BUDGET = 2000
 """Samples for one path, at the first level of effort."""
@@ -40,6 +40,8 @@ class NoPath(Exception):
     blockers: frozenset[str] = frozenset()
     """Objects without which there is a path."""
     collision: Collision | None = None
+    arms: tuple[str, ...] = ()
+    """Other arms, without which there is a path."""
     action: Action | None = None
 
 
@@ -53,8 +55,7 @@ def free_motion(
     earlier: Sequence[Motion] = (),
 ) -> Motion | NoPath:
     """A certified motion of one arm, or of the base, with the project's margin. Any of `earlier` is tried first."""
-    robot, project = state.robot, context.project
-    joints = robot.arms[arm].joints if arm else robot.base.joints if robot.base else ()
+    robot, project, joints = state.robot, context.project, joints_of(state.robot, arm)
     space, target, moving = context.free_space(state, joints), state.q.copy(), robot.indices(joints)
     target[moving] = goal[moving]
     upright = upright_loads(state, arm)
@@ -70,7 +71,7 @@ def free_motion(
             fitted := _refitted(space, motion.trajectory, target, upright)
         ):
             return Motion(state, fitted, project.margin, project.touch)
-    path, blockers = search(space), set[str]()
+    path, blockers, standing = search(space), set[str](), set[str]()
     if path is None and (standing := {name for name in context.clearable if not state.carrier(name)}):
         path = search(context.free_space(state, joints, standing))
         blockers = set() if path is None else space.sweep(path)
@@ -80,7 +81,11 @@ def free_motion(
     if path is not None and not blockers and (trajectory := space.timed(path, upright=upright)) is not None:
         return Motion(state, trajectory, project.margin, project.touch)
     collision = space.certify(np.array([state.q, target]) if path is None else path)
-    return NoPath(state, target, arm, frozenset(blockers), collision)
+    others = tuple(other for other in robot.arms if arm and other != arm)
+    # Where clearing objects would do, the other arms are blamed only if parking them would do as well.
+    without = {name for other in others for name in bodies_of(state, other)} | (set() if blockers else standing)
+    crowded = others and search(context.free_space(state, joints, without)) is not None
+    return NoPath(state, target, arm, frozenset(blockers), collision, others if crowded else ())
 
 
 def _refitted(space: Space, old: Trajectory, target: Array, upright: Sequence[tuple[str, float]]) -> Trajectory | None:
@@ -121,7 +126,7 @@ class _Route:
 
     def go(self, arm: str | None, goal: Array, planner: str | None) -> tuple[Motion, ...]:
         robot = self.state.robot
-        moving = robot.indices(robot.arms[arm].joints if arm else robot.base.joints if robot.base else ())
+        moving = robot.indices(joints_of(robot, arm))
         if np.abs(goal[moving] - self.state.q[moving]).max(initial=0) < ALREADY_THERE:
             return ()
         motion = free_motion(self.context, self.state, arm, goal, self.level, planner, self.earlier)

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from planner.model.diagnostics import Diagnostic, InputError
+from planner.model.diagnostics import bad
 from planner.model.facts import Action
 from planner.model.manual import Manual
 from planner.model.plan import Motion, Plan, PlanResult, Status, Step
@@ -17,7 +17,8 @@ from planner.model.project import Project
 from planner.model.request import PlanRequest
 from planner.model.state import WorldState
 from planner.model.trace import Samples, SearchEvent, Verdict
-from planner.motion import Workspace
+from planner.model.words import counted
+from planner.motion import Collision, Workspace
 from planner.search import touch_ups
 from planner.search.chance import with_branches
 from planner.search.context import Context, Interrupted
@@ -80,7 +81,7 @@ class Planner:
             leading = (other for other in self._task.actions if walks(skills[other.skill]))
             stage = stage._replace(walk=next((walk for walk in leading if {*walk.args} <= {*action.args}), None))
         batches: list[Samples] = []
-        while len(batches) < count and sum(len(batch.q) for batch in batches) < count:
+        while not batches or (len(batches) < count and sum(len(batch.q) for batch in batches) < count):
             batches.append(find_endpoint(context, stage, state, Effort(tried=2)).tally.samples())
         poses, q, verdicts, bodies = (
             np.concatenate([getattr(batch, name) for batch in batches])
@@ -96,10 +97,10 @@ class Planner:
             flaw := logic.first_flaw(request.actions, request.true, request.unknown, request.goal)
         ):
             return PlanResult(Status.IMPOSSIBLE, f"That plan cannot work: {flaw}.", failed_action=flaw.action)
-        start = self._start(context)
-        if isinstance(start, PlanResult):
-            return start
-        prelude, state = start
+        prelude = self._prelude(context)
+        if isinstance(prelude, PlanResult):
+            return prelude
+        state = prelude[-1].state_at(np.inf) if prelude else request.state
         memory = Memory()
         memory.recall(request.keep.steps if request.keep else ())
 
@@ -118,20 +119,21 @@ class Planner:
         first = replace(found.steps[0], before=request.state, head=prelude + found.steps[0].head)
         found = found._replace(steps=(first, *found.steps[1:]))
         plan = with_branches(context, graph_from, graph, found) if self.project.domain.has_chance else Plan(found.steps)
-        count, learned = len(plan.steps), tuple(lesson.learned for lesson in found.node.lessons)
-        return PlanResult(Status.SOLVED, f"Found a plan of {count} step{'s' * (count != 1)}.", plan, learned=learned)
+        learned = tuple(lesson.learned for lesson in found.node.lessons)
+        return PlanResult(Status.SOLVED, f"Found a plan of {counted(len(plan.steps), 'step')}.", plan, learned=learned)
 
-    def _start(self, context: Context) -> tuple[tuple[Motion, ...], WorldState] | PlanResult:
+    def _prelude(self, context: Context) -> tuple[Motion, ...] | PlanResult:
+        """The motions that bring the robot to where a search can start, or why there are none."""
         state = context.request.state
         for joint, value in zip(state.robot.variables, state.q.tolist(), strict=True):
             if not joint.lower - LIMIT_SLACK <= value <= joint.upper + LIMIT_SLACK:
                 limits = f"{joint.lower:.3f} to {joint.upper:.3f}"
                 return PlanResult(Status.INVALID_START, f"{joint.name} starts at {value:.3f}, outside {limits}.")
-        first, second = escape(context, state)
-        if isinstance(first, str) or isinstance(second, str):
-            why = f"The robot starts with {first} in collision with {second}, and no way out was found."
-            return PlanResult(Status.INVALID_START, why, objects=(str(first), str(second)))
-        return first, second
+        found = escape(context, state)
+        if isinstance(found, Collision):
+            why = f"The robot starts with {found.first} in collision with {found.second}, and no way out was found."
+            return PlanResult(Status.INVALID_START, why, objects=(found.first, found.second))
+        return found
 
     def _search(self, context: Context, graph: Graph) -> Solution | None:
         request = context.request
@@ -170,13 +172,14 @@ class Planner:
         if dead_end and not dead_end.lessons and dead_end.status is SymbolicStatus.IMPOSSIBLE:
             obstacle = self._task.why_impossible(*question)
             why = f"No plan is possible: {obstacle}.{offer(fix)}"
-            return PlanResult(Status.IMPOSSIBLE, why, None, 0.0, (), obstacle.action, obstacle.objects, fix or ())
+            return PlanResult(Status.IMPOSSIBLE, why, failed_action=obstacle.action, objects=obstacle.objects, fix=fix)
         learned = tuple(lesson.learned for lesson in (dead_end.lessons if dead_end else graph.lessons))
         failures = sorted(graph.decisive(), key=lambda failure: not failure.pairs)[:MOST_FAILURES]
         if not failures:
             return PlanResult(Status.NOT_FOUND, f"{verdict}: the search did not get as far as a failed step.")
-        why = f"{verdict}. {'. '.join(map(describe, failures))}.{offer(fix or ())}"
-        return PlanResult(Status.NOT_FOUND, why, None, 0.0, learned, failures[0].action, blamed(failures[0]), fix or ())
+        why = f"{verdict}. {'. '.join(map(describe, failures))}.{offer(fix)}"
+        action, objects = failures[0].action, blamed(failures[0])
+        return PlanResult(Status.NOT_FOUND, why, learned=learned, failed_action=action, objects=objects, fix=fix)
 
     def _context(
         self,
@@ -215,4 +218,4 @@ class Planner:
 
     def _refuse(self, source: str) -> NoReturn:
         message = f"'{source}' is the project's own code, which runs only once its folder is trusted"
-        raise InputError([Diagnostic(str(self.project.folder / "project.yaml"), 0, message)])
+        raise bad(str(self.project.folder / "project.yaml"), message)

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -20,6 +20,7 @@ from planner.search.motions import NoPath, connect
 from planner.search.reuse import reused
 from planner.search.sampling import Outlook
 from planner.search.stages import Endpoint, Stage, stages_of
+from planner.search.staging import Parking, bodies_of
 from planner.search.tally import Blockers
 
 BATCHES = 3
@@ -43,6 +44,10 @@ class Failure:
     """Sets of objects, any one of which would let the stage through if it were cleared."""
     pairs: Counter[tuple[str, str]] = field(default_factory=Counter)
     """How often each moving body hit each obstacle."""
+    mover: str | None = None
+    """The arm whose path was not found."""
+    arms: tuple[str, ...] = ()
+    """The arms that stood in that path."""
     fault: str = ""
     """Set where no sampling could help."""
 
@@ -89,6 +94,8 @@ class Refinement:
         self.chosen: list[Endpoint] = []
         self.jumps = Counter[int]()
         self.spent: dict[int, list[Pose]] = defaultdict(list)
+        self.parked: dict[int, dict[str, Parking]] = defaultdict(dict)
+        """For each stage, the arms that have stood in a path."""
 
     def run(self) -> list[Step] | Failure:
         while True:
@@ -101,6 +108,7 @@ class Refinement:
                 return failure
             back = culprits[self.jumps[at] % len(culprits)]
             self.jumps[at] += 1
+            self.parked[at] = _parked_after(failure, self.parked[at])
             self.context.emit(Backjumped(self.node, self._step(failure.stage), self._step(self.stages[back])))
             guilty = self.chosen[back]
             self.spent[back].append(guilty.choice.frame_tform_start if guilty.choice else IDENTITY)
@@ -132,12 +140,13 @@ class Refinement:
         outlook, hints = self._outlook(at), self.memory.hints.get(stage.main)
         near_misses: list[Choice] = []
         spent, batches = tuple(self.spent[at]), BATCHES * max(self.level // (1 + self.jumps[at]), 1)
-        efforts = [Effort(len(spent) + tried, outlook, spent) for tried in range(batches)]
-        for effort in [Effort(hints=hints), *efforts] if hints else efforts:
+        efforts = [Effort(len(spent) + tried, outlook, spent, park=self.parked[at]) for tried in range(batches)]
+        for effort in [Effort(hints=hints, park=self.parked[at]), *efforts] if hints else efforts:
             context.check()
             started = time.perf_counter()
-            if effort.tried % 2 and any(hit in before.robot.link_index for _, hit in failure.pairs):
-                effort = effort._replace(park=True)
+            if effort.tried % 2:
+                parking = Parking.HOME if effort.tried % 4 == 1 else Parking.ASIDE
+                effort = effort._replace(park={**dict.fromkeys(_arms_hit(failure), parking), **effort.park})
             endpoint, tally, state, arm, missed = find_endpoint(context, stage, before, effort)
             if context.listen or endpoint is None:
                 samples = tally.samples()
@@ -206,7 +215,10 @@ class Refinement:
         action = lost.action or stage.main
         self._report(stage, action, Work.MOTION, False, lost.state, lost.arm, samples, started)
         self.context.attempts += 1
-        failure = Failure(stage, action, endpoint.before, Work.MOTION, blockers={lost.blockers} - {frozenset()})
+        blockers = {lost.blockers} - {frozenset()}
+        failure = Failure(
+            stage, action, endpoint.before, Work.MOTION, blockers=blockers, mover=lost.arm, arms=lost.arms
+        )
         failure.count(samples)
         return failure
 
@@ -224,11 +236,11 @@ class Refinement:
         sampled = {name for name in changer if name == BASE or placements[name].joint is None}
         ours = {changer[name] for names in failure.blockers if names <= sampled for name in names}
         if failure.blockers and not ours:
-            # Another endpoint may have a way round, if what is in the way is loose.
+            # Another endpoint may have a way round, if what is in the way is loose, or if an arm makes room.
             loose = failure.work is Work.MOTION and all(
                 placements[name].joint is None for names in failure.blockers for name in names
             )
-            return [at] if loose and self.jumps[at] < 2 * self.level else []
+            return [at] if (loose or failure.arms) and self.jumps[at] < 2 * self.level else []
         job = Job(self.context.project, failure.stage.main, failure.state)
         involved = {*job.objects, job.load, *(name for pair in failure.pairs for name in pair)}
         met = {name for name, arm in job.state.robot.arms.items() if involved & {*job.state.robot.moved_by(arm.joints)}}
@@ -264,3 +276,18 @@ class Refinement:
         context.emit(
             Attempted(context.attempts, self.node, step, action, work, succeeded, state, arm, samples, seconds)
         )
+
+
+def _arms_hit(failure: Failure) -> list[str]:
+    """The arms that rejected samples hit, or whose loads they hit. An arm that hits itself does not count."""
+    bodies = {arm: bodies_of(failure.state, arm) for arm in failure.state.robot.arms}
+    return [arm for arm, own in bodies.items() if any(hit in own and mover not in own for mover, hit in failure.pairs)]
+
+
+def _parked_after(failure: Failure, parked: Mapping[str, Parking]) -> dict[str, Parking]:
+    """Arms that stood in a path go first, and go home. One for which that has failed tries another pose."""
+    blamed = {*failure.arms, failure.mover}
+    return {
+        arm: Parking.HOME if arm not in parked else Parking.ASIDE if arm in blamed else parked[arm]
+        for arm in (*failure.arms, *parked)
+    }

@@ -1,5 +1,6 @@
 """Samples of start envelopes, and of places for the base to stand."""
 
+import contextlib
 import itertools
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -8,8 +9,10 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from planner.model.pose import Array, Pose, invert, pose, rpy_of
+from planner.model.diagnostics import bad
+from planner.model.pose import IDENTITY, Array, Pose, invert, pose, rpy_of
 from planner.model.region import Region
+from planner.model.robot import Robot
 from planner.model.scene import SceneObject, Surface
 from planner.model.shapes import Cylinder
 from planner.model.skill import Grasping, Resting, Sampled, Within
@@ -55,6 +58,12 @@ def _parts(region: Region) -> tuple[Pose, Array, Pose]:
     return region.frame_tform_origin, region.bounds, region.origin_tform_tool
 
 
+def random_joints(robot: Robot, joints: Sequence[str], rng: Generator, count: int) -> Array:
+    """Values (count, joints) within the joints' limits, and within about half a turn of zero."""
+    limits = np.clip([(robot.variables[i].lower, robot.variables[i].upper) for i in robot.indices(joints)], -3, 3)
+    return rng.uniform(limits[:, 0], limits[:, 1], (count, len(joints)))
+
+
 def sample_starts(job: Job, rng: Generator, count: int, outlook: Outlook, load: LoadFunction) -> Starts:
     """Up to `count` samples; none where the object has no grasp or no surface."""
     thing, unknown = job.state.scene.get(owner(job.frame)), np.full(count, np.nan)
@@ -68,9 +77,19 @@ def sample_starts(job: Job, rng: Generator, count: int, outlook: Outlook, load: 
             poses, merit = _placements(job, job.state.scene[job.load], thing.surface, gap, rng, count, outlook)
             return Starts(poses, unknown, merit)
         case Sampled(source):
-            poses = np.asarray(load(source)(job.state, job.action, rng, count), float).reshape(-1, 4, 4)[:count]
+            poses = _rigid(job, source, load(source)(job.state, job.action, rng, count))[:count]
             return Starts(poses, unknown[: len(poses)], np.zeros(len(poses)))
     return Starts(np.zeros((0, 4, 4)), np.zeros(0), np.zeros(0))
+
+
+def _rigid(job: Job, source: str, answer: object) -> Pose:
+    """What a lab's sampler returned, as poses (N, 4, 4)."""
+    with contextlib.suppress(TypeError, ValueError):
+        poses = np.asarray(answer, float).reshape(-1, 4, 4)
+        if np.allclose(invert(poses) @ poses, IDENTITY, atol=1e-3) and (np.linalg.det(poses) > 0).all():
+            return poses
+    message = f"'{source}', the sampler of skill '{job.skill.name}', must return rigid poses, as 4x4 matrices"
+    raise bad(str(job.project.folder / "project.yaml"), message)
 
 
 def in_envelope(job: Job, frame_tform_start: Pose) -> bool:

@@ -1,21 +1,44 @@
 """Getting the rest of the robot ready for a skill: the base's stance, a holding arm, and arms that are idle."""
 
+from collections.abc import Mapping
+from enum import Enum, auto
+
 import numpy as np
 
 from planner.model.pose import Array, invert
+from planner.model.robot import Robot
 from planner.model.skill import Beside, Hold
 from planner.model.state import WorldState
 from planner.model.trace import Verdict
 from planner.search.context import Context
 from planner.search.job import Job, owner
-from planner.search.sampling import facing, from_regions
+from planner.search.sampling import facing, from_regions, random_joints
 from planner.search.tally import Tally
 
 HOLD_SAMPLES = 16
+ASIDE_SAMPLES = 16
 IN_PLACE = (0.004, 0.03)
 """Metres and radians from its regions within which a held object need not be moved."""
 
 Staging = tuple[tuple[str, Array], ...]
+
+
+class Parking(Enum):
+    """Where an arm that is in the way goes."""
+
+    HOME = auto()
+    ASIDE = auto()
+    """To a sampled pose, far from the work: for when home is blocked, or is in the way itself."""
+
+
+def joints_of(robot: Robot, arm: str | None) -> tuple[str, ...]:
+    """An arm's, or for None the base's."""
+    return robot.arms[arm].joints if arm else robot.base.joints if robot.base else ()
+
+
+def bodies_of(state: WorldState, arm: str) -> tuple[str, ...]:
+    """The links and objects that move with an arm."""
+    return (*state.robot.moved_by(state.robot.arms[arm].joints), *state.riders(arm))
 
 
 def at_home(state: WorldState, arm: str) -> Array:
@@ -83,22 +106,27 @@ def walk_alone(context: Context, walk: Job, count: int) -> tuple[Tally, Array | 
     return tally, q[best]
 
 
-def stage_arms(context: Context, job: Job, tried: int, wanted: Array | None, *, park: bool) -> Staging | Tally:
+def stage_arms(
+    context: Context, job: Job, tried: int, wanted: Array | None, park: Mapping[str, Parking]
+) -> Staging | Tally:
     """The moves of other arms before the job's own, or the samples of a holding arm if none of them would do.
 
-    With `park`, idle arms go home. `wanted` gives the poses of an earlier choice.
+    Arms are parked in the order of `park`, which may name the job's own, to let another by. `wanted` gives the poses
+    of an earlier choice.
     """
     state, robot, hold = job.state, job.state.robot, job.skill.hold
-    busy = {job.arm, *(state.carrier(name) for name in job.objects)}
+    busy = {state.carrier(name) for name in job.objects} - {job.arm}
     moves: list[tuple[str, Array]] = []
+    park = dict(park)
     for name, arm in robot.arms.items():
-        home, joints = at_home(state, name), robot.indices(arm.joints)
-        parked = park if wanted is None else np.allclose(wanted[joints], arm.home)
-        if name in busy or not parked or np.allclose(home, state.q, atol=1e-3):
-            continue
-        if context.free_space(state, arm.joints).keeping(upright_loads(state, name)).contacts(home[None]).free[0]:
-            moves.append((name, home))
-            state = state.at(home)
+        if name != job.arm and wanted is not None and np.allclose(wanted[robot.indices(arm.joints)], arm.home):
+            park.setdefault(name, Parking.HOME)
+    if hold is None and [*park][-1:] == [job.arm]:  # Nothing would pass it.
+        del park[job.arm]
+    for name, parking in park.items():
+        if name not in busy and (parked := _parked(context, job, state, name, parking)) is not None:
+            moves.append((name, parked))
+            state = state.at(parked)
     if hold is None or (holder := state.carrier(job.name(hold.object))) is None:
         return tuple(moves)
     if tried == 0 and wanted is None and _is_presented(job, hold, state):
@@ -107,6 +135,24 @@ def stage_arms(context: Context, job: Job, tried: int, wanted: Array | None, *, 
     if isinstance(q, Tally):
         return q
     return tuple(moves) if np.allclose(q, state.q, atol=1e-3) else (*moves, (holder, q))
+
+
+def _parked(context: Context, job: Job, state: WorldState, arm: str, parking: Parking) -> Array | None:
+    """The configuration with an arm parked. None if it is there already, or if no free one is found."""
+    robot, joints, home = state.robot, state.robot.arms[arm].joints, at_home(state, arm)
+    if parking is Parking.HOME and np.allclose(home, state.q, atol=1e-3):
+        return None
+    space = context.free_space(state, joints).keeping(upright_loads(state, arm))
+    if parking is Parking.HOME:
+        return home if space.contacts(home[None]).free[0] else None
+    moving, q = robot.indices(joints), np.repeat(state.q[None], ASIDE_SAMPLES, 0)
+    anywhere = random_joints(robot, joints, context.rng, len(q))
+    q[:, moving] += context.rng.random((len(q), 1)) * (anywhere - q[:, moving])
+    q = np.array([row if (level := space.levelled(row)) is None else level for row in q])
+    q = q[space.contacts(q).free]
+    shunned = np.array([job.world_tform_frame, *(state.pose(other) for other in robot.arms if other != arm)])[:, :3, 3]
+    room = np.linalg.norm(robot.tool_pose(arm, q)[:, None, :3, 3] - shunned, axis=-1).min(1)
+    return q[np.argmax(room)] if len(q) else None
 
 
 def _is_presented(job: Job, hold: Hold, state: WorldState) -> bool:

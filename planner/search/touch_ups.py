@@ -12,7 +12,7 @@ from planner.model.scene import WORLD, Travel
 from planner.model.shapes import Geom, Sphere
 from planner.model.state import WorldState
 from planner.search.context import Context
-from planner.search.escape import SPACING, back_out, contacts_now, eased, fingers, is_free, straight
+from planner.search.escape import SPACING, back_out, contacts_now, crowding, eased, fingers, motion_of, straight
 from planner.search.job import Job, way_out
 from planner.search.legs import Leg, supports_of
 from planner.search.motions import BUDGET, NoPath, free_motion
@@ -22,12 +22,16 @@ WORTH_OFFERING = 0.95
 """A new head must be shorter than this share of the old."""
 ALONG = 0.5
 """The least cosine between a nudge and the way that a held handle moves."""
+LARGEST_MOVE = 100.0
+"""Metres or radians, of one jog or nudge."""
 
 
 def manual(context: Context, state: WorldState, move: Manual) -> Step | str:
     """A step with only a head, or why the motion cannot be made."""
     if not isinstance(move, Jog) and move.arm not in state.robot.arms:
         return f"there is no arm '{move.arm}'; the arms are {', '.join(state.robot.arms)}"
+    if isinstance(move, Jog | Nudge) and not np.abs(move.by).max() <= LARGEST_MOVE:
+        return f"a move must be of at most {LARGEST_MOVE:g} metres or radians, not {move.by}"
     motions: list[Motion | str]
     match move:
         case Jog(joint, by):
@@ -92,9 +96,8 @@ def _pull(context: Context, state: WorldState, arm: str, name: str, by: Array) -
     paths[0, 0] = state.q
     touch = context.project.touch | {frozenset((name, state.placements[name].parent))} - {frozenset((name, WORLD))}
     leg = Leg(Phase.HEAD, state.attached(name, arm), state.robot.arms[arm].joints, paths[0], touch, arm)
-    if (motion := leg.timed(context.workspace)) is None:
-        hit = leg.space(context.workspace).certify(leg.path)
-        return f"{action}: {f'{hit.first} would hit {hit.second}' if hit else 'no certified motion was found'}"
+    if isinstance(motion := motion_of(context, leg), str):
+        return f"{action}: {motion}"
     return Step(action, state, (motion,), (), (), state.at(paths[0, -1]).turned(name, end), arm=arm)
 
 
@@ -105,7 +108,7 @@ def _jog(context: Context, state: WorldState, joint: str, by: float) -> Motion |
     if group is None:
         return f"only these joints can be jogged: {', '.join(name for joints in groups for name in joints)}"
     index = robot.variable_index[joint]
-    if not (np.isfinite(by) and robot.variables[index].lower <= state.q[index] + by <= robot.variables[index].upper):
+    if not robot.variables[index].lower <= state.q[index] + by <= robot.variables[index].upper:
         return f"that is past the limit of {joint}"
     path = np.repeat(state.q[None], 16, 0)
     path[:, index] += np.linspace(0, by, len(path))
@@ -114,13 +117,14 @@ def _jog(context: Context, state: WorldState, joint: str, by: float) -> Motion |
 
 def _home(context: Context, state: WorldState, arm: str) -> list[Motion | str]:
     motions: list[Motion | str] = []
-    if not is_free(context, state, state.robot.arms[arm].joints):
+    if crowding(context, state, state.robot.arms[arm].joints):
         if (out := back_out(context, state, arm)) is None:
             return ["the arm is in contact, and no way out was found"]
         motions, state = [out], out.state_at(np.inf)
     home = free_motion(context, state, arm, at_home(state, arm), level=4)
     if isinstance(home, NoPath):
-        return ["no path was found" + (f"; {', '.join(sorted(home.blockers))} is in the way" if home.blockers else "")]
+        names = sorted(home.blockers) or [f"the arm {other}" for other in home.arms]
+        return ["no path was found" + (f"; {', '.join(names)} is in the way" if names else "")]
     return [*motions, home]
 
 
@@ -138,11 +142,9 @@ def tail(context: Context, step: Step, measured: WorldState) -> tuple[Motion, ..
         if solved[0] and (motion := leg.timed(context.workspace)):
             motions.append(motion)
     state = motions[-1].state_at(np.inf) if motions else measured
-    if not is_free(context, state, joints):
+    if hit := crowding(context, state, joints):
         if (out := back_out(context, state, step.arm)) is None:
-            first, second = context.free_space(state, joints).contacts(state.q[None]).pair[0]
-            bodies = context.workspace.bodies
-            return f"{step.action}: no way was found to take {bodies[first]} clear of {bodies[second]}"
+            return f"{step.action}: no way was found to take {hit.first} clear of {hit.second}"
         motions.append(out)
     return tuple(motions)
 

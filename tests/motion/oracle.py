@@ -11,9 +11,12 @@ FAR = 0.3
 
 
 class Oracle:
-    """The pairs that a motion of `joints` must keep apart, and how far apart they are."""
+    """The pairs that a motion of `joints` must keep apart, and how far apart they are.
 
-    def __init__(self, state, joints, ignored=()):
+    `pushed` names an object that travels along its joint meanwhile.
+    """
+
+    def __init__(self, state, joints, ignored=(), pushed=None):
         self.state, robot = state, state.robot
         bodies = {name: item.geoms for name, item in state.scene.items()}
         bodies |= {link.name: link.collisions for link in robot.links}
@@ -30,8 +33,10 @@ class Oracle:
         drivers = {
             name: {j.name for j in robot.joints if on.get(name, name) in _below(robot, j, joints)} for name in bodies
         }
+        travelling = (pushed, *state.riders(pushed)) if pushed else ()
+        drivers |= {name: {*drivers[name], None} for name in travelling}
         skipped = {frozenset(pair) for pair in ignored}
-        skipped |= {frozenset((name, link)) for name in on for link in robot.hands[holders[name]]}
+        skipped |= {frozenset((name, link)) for name in on.keys() - travelling for link in robot.hands[holders[name]]}
         self.pairs = [
             (i, k)
             for (i, (a, _)), (k, (b, _)) in itertools.combinations(enumerate(self.geoms), 2)

@@ -90,8 +90,10 @@ def judge_motions(project, state, motions, fine=FINE):
         touching = [
             pair for names in motion.touch for pair in itertools.product(*(robot.hands.get(n, [n]) for n in names))
         ]
-        oracle = Oracle(motion.start, trajectory.joints, ignored + touching)
-        along = np.r_[0, np.cumsum(np.linalg.norm(np.diff(trajectory.positions, axis=0), axis=1))]
+        pushed, values = motion.pushed or (None, np.zeros(len(trajectory.times)))
+        touching += [(pushed, motion.start.placements[pushed].parent)] if pushed else []
+        oracle = Oracle(motion.start, trajectory.joints, ignored + touching, pushed)
+        along = np.r_[0, np.cumsum(np.linalg.norm(np.diff(np.c_[trajectory.positions, values], axis=0), axis=1))]
         for time in np.interp(np.linspace(0, along[-1], int(along[-1] / fine) + 2), along, trajectory.times):
             oracle.state = motion.state_at(time)
             assert oracle.spare(oracle.state.q, motion.margin) > -TOLERANCE, oracle.distances(oracle.state.q)

@@ -76,3 +76,13 @@ def test_a_search_stopped_among_the_branches_gives_the_plan_so_far():
     branches = [branch for step in result.plan.steps for branch in step.branches]
     assert len(branches) == 3
     assert all(branch.plan is None and branch.actions for branch in branches)
+
+
+@pytest.mark.parametrize("seed", [53, 163, 249, 375])
+def test_one_unlucky_path_does_not_cost_more_delicate_cans(seed):
+    """With each of these seeds, an arm's path is missed at the first budget, though there is one."""
+    project = example("fragile-cans")
+    steps = plan(project, seed=seed, coverage=0.0).plan.steps
+    picked = [step.action.args for step in steps if step.action.skill == "pick"]
+    assert sum(Fact("delicate", args) in project.problem.init for args in picked) == 3
+    judge_motions(project, project.state, [motion for step in steps for motion in step.motions()], fine=0.2)

@@ -5,7 +5,7 @@ import pytest
 
 from planner.model.facts import Action, Fact
 from planner.model.manual import BackOut, CloseGripper, Home, Jog, Nudge, OpenGripper
-from planner.model.plan import Plan, Status
+from planner.model.plan import Phase, Plan, Status
 from planner.model.pose import translation
 from planner.model.request import Ban, Pin
 from planner.model.state import Placement
@@ -225,3 +225,23 @@ def test_after_a_millimetre_of_drift_every_motion_stays_near_its_preview(name, s
     for old, new in zip(trajectories(first.steps), trajectories(again.steps), strict=True):
         assert np.abs(new.positions[:, None] - old.positions).max(-1).min(1).max() < 0.06
         assert new.duration < 1.2 * old.duration + 0.1
+
+
+@pytest.mark.parametrize("turns", [-1, 1])
+def test_kept_policies_keep_their_pace_when_the_bases_heading_is_a_whole_turn_off(turns):
+    project = example("spot-erase")
+    first, q = plan(project).plan, project.state.q.copy()
+    q[project.robot.variable_index[project.robot.base.joints[2]]] += 2 * np.pi * turns
+    request = request_for(project, project.state.at(q), keep=first)
+    again = Planner(project).plan(request).plan
+    judge_motions(project, request.state, [motion for step in again.steps for motion in step.motions()], fine=0.5)
+    for old, new in zip(first.steps, again.steps, strict=True):
+        if old.arm:
+            assert new.duration(Phase.POLICY) == pytest.approx(old.duration(Phase.POLICY), rel=0.01)
+
+
+@pytest.mark.parametrize("by", [np.nan, np.inf, 1e9])
+def test_a_manual_move_of_no_sensible_size_is_refused(by):
+    project = example("spot-erase")
+    for move in (Nudge("arm", (by, 0, 0)), Jog(project.robot.base.joints[2], by)):
+        assert "at most 100" in Planner(project).manual(project.state, move)
