@@ -8,6 +8,8 @@ from drivers.joints import Joints
 from drivers.needs import of_policy
 from planner.model.project import Project
 from planner.model.skill import PolicyKind
+from planner.model.state import WorldState
+from planner.motion import Workspace
 from planner.motion.kinematics import servo
 
 CAPABILITIES = "Capabilities"
@@ -36,8 +38,10 @@ def preflight(driver: Driver, measurement: Measurement) -> tuple[Check, ...]:
 
 
 def warm_up(project: Project) -> None:
-    """Load the compiled kinematics now, since in the middle of a policy that would delay Stop."""
-    steered = (PolicyKind.FORCE, PolicyKind.LEARNED, PolicyKind.EXTERNAL)
-    if any(skill.policy.kind in steered for skill in project.skills.values()):
-        for arm in project.robot.arms:
-            servo(project.robot, arm, project.state.q, project.state.pose(arm))
+    """Load the kernels that policies need now, since in the middle of one that would delay Stop."""
+    kinds, robot, state = {skill.policy.kind for skill in project.skills.values()}, project.robot, project.state
+    steered = not kinds.isdisjoint((PolicyKind.LEARNED, PolicyKind.EXTERNAL))
+    for arm in robot.arms.values() if steered or PolicyKind.FORCE in kinds else ():
+        servo(robot, arm.name, state.q, state.pose(arm.name))
+        if steered:
+            Workspace(robot, {}).space(WorldState(robot, {}, state.q, {}), arm.joints, margin=0.0).certify(state.q)

@@ -1,7 +1,7 @@
 """Closed-loop control by chunks of actions, for the `learned` and `external` policies.
 
-Whatever chooses the actions runs on another thread, so it can hang without delaying Stop. Its targets are checked by
-the guard before the robot moves, and are pursued within the joints' limits whatever they are.
+Whatever chooses the actions runs on another thread, so it can hang without delaying Stop. Its targets are checked
+against the skill's volume and the scene before the robot moves, and are pursued within the joints' limits.
 """
 
 import math
@@ -18,6 +18,7 @@ from drivers.execution import Execution, Periods, Wait
 from drivers.guard import Guard
 from drivers.jobs import Cause, Ended, Outcome
 from drivers.policies.motion import grip
+from drivers.policies.obstacles import Obstacles
 from drivers.policies.pursuit import Pursuit
 from planner.model.plan import Grip
 from planner.model.pose import Array, Pose, invert, pose, rpy_of
@@ -135,7 +136,7 @@ class Steering:
 
     def play(self) -> Periods:
         run = self.run
-        yield from self._ask(self.chooser.open, run.option("ready_within", READY_WITHIN), "load")
+        obstacles = yield from self._ask(self._prepare, run.option("ready_within", READY_WITHIN), "load")
         run.elapsed = 0.0
         while True:
             while run.speed == 0:
@@ -147,7 +148,9 @@ class Steering:
             turn = next((i for i, move in enumerate(chunk.moves) if move.close is (not self.closed)), None)
             moves = chunk.moves if turn is None else chunk.moves[: turn + 1]
             if moves:
-                self.pursuit.aim(asked + np.arange(1, len(moves) + 1) / run.policy.rate, self._targets(moves))
+                targets = self._targets(moves)
+                obstacles.check(np.vstack([run.measurement.q, targets]))
+                self.pursuit.aim(asked + np.arange(1, len(moves) + 1) / run.policy.rate, targets)
             if turn is None and not chunk.done:
                 yield from self._period()
                 while run.elapsed < asked + executed(run, len(moves)) / run.policy.rate - 1e-6:
@@ -159,6 +162,10 @@ class Steering:
             if chunk.done and len(moves) == len(chunk.moves):
                 self.pursuit.let_go()
                 return
+
+    def _prepare(self) -> Obstacles:
+        self.chooser.open()
+        return Obstacles(self.run, self.pursuit.joints)
 
     def _period(self, wait: Wait = Wait.PERIOD) -> Periods:
         self.pursuit.stream()

@@ -13,8 +13,11 @@ from drivers.jobs import Cause, Halt, Measured, Mode, Native, Outcome
 from drivers.policies.learned import WIDTH, decode, encode
 from drivers.sim import SimDriver
 from planner.model.pose import pose, translation
+from planner.model.scene import WORLD, SceneObject
 from planner.model.shapes import Box, Geom
 from planner.model.skill import Policy, PolicyKind
+from planner.model.state import Placement, WorldState
+from planner.motion.kinematics import servo
 from tests.drivers.bench import (
     PATIENCE,
     Bench,
@@ -25,6 +28,7 @@ from tests.drivers.bench import (
     job,
     policy_job,
     reach,
+    rig,
     tool,
     with_skill,
 )
@@ -318,6 +322,44 @@ def test_a_declared_volume_takes_the_place_of_the_corridor(tmp_path):
         result = bench.run(down(bench, volume=volume))
         assert result.cause is Cause.VOLUME and "volume" in result.message
         assert 0.05 < tool(bench.state)[2] - tool(result.state)[2] < 0.12
+
+
+ELBOW = """
+    if seen["time"] > 4:
+        return {"done": True}
+    return {"actions": [{"joints": start["options"]["joints"]}]}
+"""
+
+
+@pytest.mark.parametrize("post", [False, True])
+def test_an_elbow_is_not_swung_into_something_while_the_hand_stays_in_its_corridor(tmp_path, post):
+    state = rig().state
+    robot, swung = state.robot, state.q.copy()
+    for _ in range(20):  # about the line from shoulder to wrist
+        swung[robot.variable_index["left_A3"]] += 0.12
+        swung = servo(robot, "left", swung, state.pose("left"))
+        if np.linalg.norm(elbow(state.at(swung)) - elbow(state)) > 0.17:
+            break
+    joints = {name: float(swung[robot.variable_index[name]]) for name in robot.arms["left"].joints}
+    project = external(tmp_path, ELBOW, corridor=0.1, joints=joints)
+    if post:
+        scene = {**state.scene, "post": SceneObject("post", (Geom(Box((0.03, 0.03, 0.03))),))}
+        placements = {**state.placements, "post": Placement(WORLD, translation(elbow(state.at(swung))))}
+        project = replace(project, state=WorldState(robot, scene, state.q, placements))
+    with Bench(project, trusted=True) as bench:
+        result = bench.run(down(bench))
+        moved = np.linalg.norm(elbow(bench.truth()) - elbow(state))
+        if post:
+            assert (result.outcome, result.cause) == (Outcome.HALTED, Cause.VOLUME) and "post" in result.message
+            assert moved < 0.005
+        else:
+            assert result.outcome is Outcome.DONE and moved > 0.15, result.message
+
+
+def elbow(state):
+    robot = state.robot
+    joint = robot.variables[robot.variable_index["left_A4"]]
+    return robot.link_poses(state.q)[robot.link_index[joint.child], :3, 3]
 
 
 HANG = """
