@@ -232,3 +232,11 @@ def test_each_project_is_recorded_by_default_in_the_data_folder():
         paths = [desk.do(desk.open, name).recording.path for name in ("wipe", "clutter")]
     assert [Replay(path).view.project.name for path in paths] == ["wipe", "clutter"]
     assert set(paths) <= set(map(str, folders.recordings().iterdir()))
+
+
+def test_a_recording_takes_the_name_of_an_earlier_one_without_destroying_it(tmp_path):
+    for name in ("wipe", "clutter", "bimanual-spread"):
+        with Desk(record=tmp_path / "run.mcap") as desk:
+            desk.do(desk.open, name, driver=None)
+    projects = {file.name: Replay(file).view.project.name for file in tmp_path.iterdir()}
+    assert projects == {"run.1.mcap": "wipe", "run.2.mcap": "clutter", "run.mcap": "bimanual-spread"}

@@ -2,8 +2,10 @@
 
 import importlib.metadata
 import io
+import itertools
 import json
 import math
+import os
 import platform
 import queue
 import threading
@@ -56,10 +58,13 @@ class Spool:
             self._file.close()
 
     def _create(self) -> io.FileIO:
+        """An earlier recording of that name is kept, under the first number that is free."""
         if self.path.is_file():
             with self.path.open("rb") as old:
                 if not MCAP0_MAGIC.startswith(old.read(len(MCAP0_MAGIC))):
                     raise OSError(None, "a file that is no recording has that name")
+            names = (self.path.with_stem(f"{self.path.stem}.{number}") for number in itertools.count(1))
+            self.path.rename(next(name for name in names if not os.path.lexists(name)))
         self.path.parent.mkdir(parents=True, exist_ok=True)
         return io.FileIO(self.path, "w")
 

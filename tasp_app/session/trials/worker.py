@@ -53,6 +53,7 @@ def _run(order: Order, project: Project, session: Session, file: Path) -> Done:
     setup = order.setup
     if changed := changed_files(setup.files, fingerprint(project)):
         raise bad(order.source, f"a worker finds other files than the batch began with ({changed})")
+    file.unlink(missing_ok=True)
     report = headless.run(
         project,
         setup.belief(project, order.seed),
