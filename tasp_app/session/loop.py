@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import logging
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
@@ -39,6 +40,8 @@ class Loop:
         self._waiters: list[tuple[Callable[[View], Any], Future[View]]] = []
         self._tasks: set[asyncio.Task[None]] = set()
         self._stops = 0
+        self.attended_at: float | None = None
+        """When whatever holds the operator's Stop last showed that it is alive, if it ever has."""
         self._closed = False
         self._lock = threading.RLock()
         self._wake = asyncio.Event()
@@ -163,6 +166,8 @@ class Loop:
     async def _tick(self) -> None:
         while True:
             self._parts.rig.heartbeat()
+            if self.attended_at is not None:
+                self._parts.supervisor.unattended_for(time.monotonic() - self.attended_at)
             await asyncio.sleep(TICK)
 
     async def _poll(self) -> None:

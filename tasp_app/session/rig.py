@@ -110,6 +110,10 @@ class Rig:
         """Whether this is the bundled simulator, whose true world can be read and set."""
         return self.driver is not None and not self.driver.real and hasattr(self.driver, "rearrange")
 
+    @property
+    def patience(self) -> float:
+        return PATIENCE if self.driver and self.driver.real else SIMULATED_PATIENCE
+
     def stop(self) -> None:
         if thread := self._thread:
             thread.stop()
@@ -144,7 +148,7 @@ class Rig:
             _Relay(self, driver).hear,
             pace=1.0 if self.realtime else None,
             trusted=is_trusted(project.folder),
-            patience=PATIENCE if driver.real else SIMULATED_PATIENCE,
+            patience=self.patience,
         )
         self._stream.configure(speed=self._thread.speed)
         if not await self.mend(name):

@@ -1,5 +1,6 @@
 """One operator's session with one project and one robot."""
 
+import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -259,6 +260,10 @@ class Session:
     def stop(self) -> None:
         """Halt the robot, from the calling thread and ahead of everything queued. It latches until `reset`."""
         self._loop.stop()
+
+    def heartbeat(self) -> None:
+        """Say that Stop can be heard. From the first call on, 2 s without one halt a real robot that is moving."""
+        self._loop.attended_at = time.monotonic()
 
     def reset(self) -> None:
         """Release the latch once the robot is at rest, and sense again. Nothing moves: the robot holds."""

@@ -89,6 +89,7 @@ class Console(QObject):
         self.command(Session.close)
 
     def _fold(self) -> None:
+        self.command(Session.heartbeat)
         parts, deadline, bodies = Part(0), time.monotonic() + FOLD_SECONDS, []
         while self._events and time.monotonic() < deadline:
             event = self._events.popleft()

@@ -162,3 +162,21 @@ def test_a_lost_link_is_named_and_mended_and_nothing_resumes_by_itself(sit_down)
     operator.click(operator.card.retry)
     operator.run()
     assert operator.session.holds_in_sim()
+
+
+def test_a_window_that_freezes_halts_a_real_robot(sit_down, own_copy):
+    folder = own_copy("wipe")
+    (folder / "lab.py").write_text(BENCH)
+    operator = sit_down(folder, realtime=True)
+    session = operator.session
+    session.trust()
+    session.connect("lab.py:Bench")
+    operator.until(lambda: operator.view.mode is Mode.REAL)
+    operator.plan()
+    session.approve(operator.until(lambda: operator.view.offer).id)
+    operator.until(lambda: operator.view.activity is Activity.MOVING)
+
+    # This is the window's own thread, so waiting here freezes it.
+    view = session.wait(lambda view: view.activity in (Activity.STOPPED, Activity.WAITING), 240)
+    assert view.activity is Activity.STOPPED and "frozen" in view.why
+    assert [attempt.outcome for attempt in view.attempts] == [Outcome.STOPPED]

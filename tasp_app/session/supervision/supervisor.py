@@ -118,6 +118,11 @@ class Supervisor:
         if self._stream.view.project:
             self.halt(Cause.OPERATOR, "Stopped by the operator.")
 
+    def unattended_for(self, seconds: float) -> None:
+        """A robot that nobody could stop does not go on moving."""
+        if self.moving and seconds > (patience := self._rig.patience):
+            self.halt(Cause.GUARD, f"The console was frozen for {patience:g} s, and could not have heard Stop.")
+
     def halt(self, cause: Cause, why: str) -> None:
         if self.latched:
             return
