@@ -6,6 +6,7 @@ from drivers.distance import distance_to
 from drivers.execution import Execution
 from drivers.interface import Measurement, Tolerances
 from drivers.jobs import Cause, Ended, Outcome
+from drivers.walking import blocked
 from planner.model.pose import Array
 from planner.model.skill import PolicyKind
 
@@ -154,9 +155,8 @@ class Guard:
                 message = f"The hand of '{run.arm}' is {stretch * 100:.1f} cm from where it was told to be."
                 raise Ended(Outcome.HALTED, Cause.TRACKING, message)
         if (worst := run.joints.beyond(gap, run.driver.tolerances.tracking)) is not None:
-            raise Ended(
-                Outcome.HALTED, Cause.TRACKING, f"{run.joints.describe(worst, gap)} from where it was told to be."
-            )
+            message = blocked(run, worst) or f"{run.joints.describe(worst, gap)} from where it was told to be."
+            raise Ended(Outcome.HALTED, Cause.TRACKING, message)
 
     def _check_grips(self) -> None:
         for arm, name in self.run.gripped.items():

@@ -1,7 +1,8 @@
 """What a robot, real or simulated, must offer in order to be driven.
 
-One thread calls a driver, so a driver needs no locks of its own. Only `connect`, `close` and `wait` may block: every
-other call returns within milliseconds, or Stop would be late. A call that cannot be carried out raises `DriverError`.
+One thread makes every call but `interrupt`, so a driver needs no locks of its own. Only `connect`, `close` and `wait`
+may block: every other call returns within milliseconds, or Stop would be late. A call that cannot be carried out raises
+`DriverError`.
 """
 
 import threading
@@ -11,6 +12,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
+
+import numpy as np
 
 from planner.model.facts import Action, Fact
 from planner.model.plan import Grip, Step
@@ -128,6 +131,10 @@ class Segment:
     """Newtons a metre at the tool, for each arm that is to yield: its positions are then the rest point of a spring,
     and a policy presses by putting that point beyond a surface. Every other arm is stiff."""
 
+    def __post_init__(self) -> None:
+        if not (np.isfinite(self.trajectory.positions).all() and np.isfinite(self.trajectory.velocities).all()):
+            raise DriverError(FaultKind.REJECTED, "The motion holds values that are not numbers.")
+
 
 class Progress(StrEnum):
     RUNNING = "running"
@@ -201,6 +208,12 @@ class Driver(ABC):
     def close(self) -> None:
         """Leaves the robot still and holding what it holds. Safe to call twice, or without a connection."""
 
+    def interrupt(self) -> None:  # noqa: B027
+        """The one call that comes from any thread, on Stop and on closing. It must not block.
+
+        A `connect` that moves the robot, because the operator asked it to, must then end.
+        """
+
     def preflight(self) -> tuple[Check, ...]:
         """Whatever is particular to this robot: lease, e-stop, control mode, anchor, battery."""
         return ()
@@ -246,6 +259,9 @@ class Driver(ABC):
     def observe(self, fact: Fact) -> bool | None:
         """Whether an observation fact holds, or None if this robot cannot tell."""
         return None
+
+    def policy_started(self, action: Action) -> None:  # noqa: B027
+        """Told once before each policy of any kind, ahead of any command."""
 
     def policy_running(self, action: Action, fraction: float) -> SkillStatus:
         """Told before each period of a policy of any kind: first with 0, before any command, and never falling.

@@ -31,6 +31,8 @@ def perform(run: Execution) -> Periods:
     guard.check_start()
     run.started, run.target = True, run.measurement.q.copy()
     try:
+        if run.in_policy:
+            run.driver.policy_started(run.step.action)
         if _cut_short(run):
             return
         with closing(POLICIES[run.policy.kind](run, guard)) as policy:

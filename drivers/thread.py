@@ -108,6 +108,7 @@ class DriverThread:
         """Latch, and stop the robot ahead of all else. No command but a stop follows until `reset`."""
         self._latch.trip(Ended(Outcome.STOPPED, Cause.STOP, "Stopped by the operator."))
         self._pulse.wake.set()
+        self._driver.interrupt()
         if self._commanding.acquire(timeout=0.05):  # a command that was already on its way out goes before we return
             self._commanding.release()
 
@@ -172,6 +173,7 @@ class DriverThread:
             if self._job is not None:
                 self._latch.trip(Ended(Outcome.STOPPED, Cause.STOP, "Stopped because the driver was closed."))
         self._pulse.wake.set()
+        self._driver.interrupt()
         if threading.current_thread() is not self._thread:
             self._thread.join()
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         FaultKind,
         Hand,
         Measurement,
+        Procedure,
         Progress,
         Segment,
         SkillStatus,
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
     from planner.model.scene import SceneObject
     from planner.model.shapes import Box, Capsule, Cylinder, Geom, Sphere
     from planner.model.state import WorldState
-    from planner.model.trace import Attempted, Backjumped, Covered, NodeClosed, NodeOpened, SearchEvent
+    from planner.model.trace import Attempted, Backjumped, Covered, NodeClosed, NodeOpened, Samples, SearchEvent
     from planner.model.trajectory import Trajectory
     from tasp_app.session import events
     from tasp_app.session.belief import Belief, Known, Source
@@ -62,10 +63,10 @@ __all__ = [
     "Action", "Activity", "Attempt", "Attempted", "BackOut", "Backjumped", "Ban", "Belief", "Box", "Capabilities",
     "Capability", "Capsule", "Check", "CloseGripper", "Covered", "Cylinder", "Demonstration", "Diagnostic", "Driver",
     "DriverError", "Event", "Fact", "Fault", "FaultKind", "Geom", "Grip", "Hand", "Home", "InputError", "Jog", "Known",
-    "Learned", "Level", "Literal", "Measurement", "Motion", "NodeClosed", "NodeOpened", "Nudge", "Offer",
-    "OpenGripper", "Operator", "Outcome", "Phase", "Pin", "Plan", "PlanResult", "Progress", "Project", "Proposal",
-    "Question", "Replay", "Report", "RunStatus", "SceneObject", "SearchBreaks", "SearchEvent", "Segment", "Session",
-    "SkillStatus", "Source", "Sphere", "Status", "Step", "Summary", "Tolerances", "Trajectory", "Trial",
+    "Learned", "Level", "Literal", "Measurement", "Motion", "NodeClosed", "NodeOpened", "Nudge", "Offer", "OpenGripper",
+    "Operator", "Outcome", "Phase", "Pin", "Plan", "PlanResult", "Procedure", "Progress", "Project", "Proposal",
+    "Question", "Replay", "Report", "RunStatus", "Samples", "SceneObject", "SearchBreaks", "SearchEvent", "Segment",
+    "Session", "SkillStatus", "Source", "Sphere", "Status", "Step", "Summary", "Tolerances", "Trajectory", "Trial",
     "TrialOperator", "Tryout", "Verdict", "View", "Watchdog", "WorldState", "believe", "bundled_projects",
     "check_driver", "create_driver", "events", "export_trials", "load", "plan", "plan_json", "pose", "propose_skill",
     "read_demonstrations", "read_trials", "run", "sample_starts", "save_skill", "translation", "trials", "try_skill",

@@ -13,6 +13,7 @@ from drivers.guard import Guard
 from drivers.jobs import Cause, Ended, Outcome
 from drivers.merge import set_down
 from drivers.playhead import Playhead, eased
+from drivers.walking import blocked
 from planner.model.plan import Grip, Motion
 from planner.model.pose import Array
 from planner.model.trajectory import Trajectory
@@ -120,7 +121,8 @@ class Follower:
             if worst is None and (late or run.joints.moving(run.measurement) is None):
                 return
             if worst is not None and late:
-                raise Ended(Outcome.FAILED, Cause.NOT_ARRIVED, f"{run.joints.describe(worst, gap)} short of its goal.")
+                message = blocked(run, worst) or f"{run.joints.describe(worst, gap)} short of its goal."
+                raise Ended(Outcome.FAILED, Cause.NOT_ARRIVED, message)
             self.hold()
             yield Wait.PERIOD
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,6 @@ class InputError(Exception):
         return "\n".join(map(str, self.diagnostics))
 
 
-def bad(where: str, message: str, line: int = 0) -> InputError:
+def bad(where: Path | str, message: str, line: int = 0) -> InputError:
     """One problem, in a file or in the argument that `where` names."""
-    return InputError([Diagnostic(where, line, message)])
+    return InputError([Diagnostic(str(where), line, message)])

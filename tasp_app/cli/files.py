@@ -9,15 +9,15 @@ from tasp_app.cli.output import BAD_INPUT, DONE, Result, progress, say
 
 
 def new(folder: str, source: str) -> Result:
-    from planner.formats.save import copy_project
+    from planner.formats.project import copy_project
 
     made = copy_project(source, folder)
     return Result(DONE, {"folder": str(made)}, [f"Copied {source} to {made}"])
 
 
 def check(path: str, trusting: bool) -> Result:
+    from planner.formats.check import check_file
     from planner.formats.project import find_project
-    from planner.formats.save import check_file
     from tasp_app.session import trust
 
     try:

@@ -25,7 +25,7 @@ def record(project: Project, file: Path, driver: str, given: list[str], seconds:
     if seconds is not None and not 0 < seconds < math.inf:
         raise bad("seconds", f"give a time above 0, not {seconds}")
     if file.exists():
-        raise bad(str(file), "is there already; choose a new name")
+        raise bad(file, "is there already; choose a new name")
     settings = running.signed_in(project, driver, running.settings(given))
     with contextlib.ExitStack() as empty, Session(record=file) as session, running.signals_interrupt():
         empty.callback(file.unlink, missing_ok=True)  # so that a failure to connect does not use up the name

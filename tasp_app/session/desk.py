@@ -108,7 +108,8 @@ class Desk:
             self._stream.emit(e.TrustChanged(()))
 
     async def save(self, folder: Path | None) -> None:
-        from planner.formats.save import copy_project, save_project
+        from planner.formats.project import copy_project
+        from planner.formats.save import save_project
 
         history, on_disk = self.history, self._on_disk
         project, belief = setup = history.setup
@@ -119,10 +120,8 @@ class Desk:
             target = on_disk
             if folder is not None:
                 target = trust.load(copy_project(on_disk.folder, folder), trusting=trust.is_trusted(on_disk.folder))
-            added = {
-                name: types for name, types in project.problem.objects.items() if name not in target.problem.objects
-            }
-            return save_project(target, belief.state, belief.stated(project), belief.goal, added)
+            types = {name: project.problem.objects.get(name, ()) for name in belief.state.scene}
+            return save_project(target, belief.state, belief.stated(project), belief.goal, types)
 
         saved = await in_background(write)
         self._on_disk, self._stamps, history.saved = saved, _stamps(saved), setup

@@ -72,7 +72,7 @@ class Replay:
                 view.apply(event)
             except MALFORMED as error:
                 message = f"event {entry.number} does not follow from those before: {error!r}"
-                raise bad(str(self.file), message) from None
+                raise bad(self.file, message) from None
             if isinstance(event.body, e.Commanded):
                 self.marks.append((event.time, f"{event.body.action} {event.body.phase}"))
         self.attempts = earlier + view.attempts
@@ -83,4 +83,4 @@ class Replay:
                 entry.number, entry.time, self._decoder.decode(entry.text)
             )
         except MALFORMED as error:
-            raise bad(str(self.file), f"event {entry.number} is malformed: {error!r}") from None
+            raise bad(self.file, f"event {entry.number} is malformed: {error!r}") from None

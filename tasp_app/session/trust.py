@@ -28,7 +28,7 @@ def trust(folder: Path) -> None:
         marker.parent.mkdir(parents=True, exist_ok=True)
         marker.write_bytes(bytes(folder.resolve()))
     except OSError as error:
-        raise bad(str(marker), f"trust cannot be stored here: {error.strerror}") from None
+        raise bad(marker, f"trust cannot be stored here: {error.strerror}") from None
 
 
 def load(project: str | Path, *, trusting: bool = False) -> Project:
@@ -60,4 +60,4 @@ def untrusted_code(project: Project) -> tuple[str, ...]:
 
 def require_trust(project: Project) -> None:
     if named := untrusted_code(project):
-        raise bad(str(project.folder), f"this project runs code ({', '.join(named)}); read it, then give --trust")
+        raise bad(project.folder, f"this project runs code ({', '.join(named)}); read it, then give --trust")

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from drivers.guard import Track
+from drivers.guard import Polyline
 from drivers.interface import Tolerances
 from drivers.joints import Joints
 from drivers.playhead import STEP, Playhead
@@ -14,7 +14,7 @@ def test_any_changes_of_speed_keep_to_the_path_and_the_limits_and_every_segment_
     names = state.robot.arms["left"].joints
     trajectory = swing(state, *(dict(zip(names, rng.uniform(-0.5, 0.5, 7), strict=True)) for _ in range(3))).trajectory
     limits = Joints(state.robot, Tolerances()).acceleration
-    playhead, path, now, wanted, sent = Playhead(trajectory, limits), Track(trajectory.positions), 0.0, 1.0, None
+    playhead, path, now, wanted, sent = Playhead(trajectory, limits), Polyline(trajectory.positions), 0.0, 1.0, None
     while not playhead.finished:
         if rng.random() < 0.05:
             wanted = rng.choice([0.0, 0.1, 0.5, 1.0, 1.0])

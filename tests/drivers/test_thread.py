@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from drivers.guard import Track
+from drivers.guard import Polyline
 from drivers.interface import Capabilities, Capability, DriverError, Fault, FaultKind, Procedure
 from drivers.jobs import Cause, Halt, JobResult, Measured, Mode, ModeChanged, Outcome
 from drivers.needs import needs
@@ -146,7 +146,9 @@ def test_pause_at_peak_speed_stays_on_the_path_within_limits_and_resumes(bench):
     bench.thread.resume()
     assert future.result(PATIENCE).outcome is Outcome.DONE
     assert bench.modes == [Mode.IDLE, Mode.RUNNING, Mode.PAUSING, Mode.PAUSED, Mode.RUNNING, Mode.IDLE]
-    assert max(Track(motion.trajectory.positions).distance(measurement.q) for measurement in bench.measurements) < 0.01
+    assert (
+        max(Polyline(motion.trajectory.positions).distance(measurement.q) for measurement in bench.measurements) < 0.01
+    )
     sent = np.array([segment.trajectory.velocities[0, 0] for segment in bench.segments])
     assert np.abs(np.diff(sent)).max() / bench.driver.period <= 4 * 1.05
 

@@ -138,6 +138,17 @@ def test_saving_writes_the_edits_and_not_what_a_run_has_done(desk, tmp_path):
     assert desk.do(desk.undo).edits.unsaved
 
 
+def test_an_object_that_is_added_again_is_saved_with_its_new_type(desk, tmp_path):
+    desk.start(copy_of("wipe", tmp_path / "p"))
+    desk.add_object(BLOCK, ASIDE, ("sponge",))
+    assert desk.do(desk.save).project.problem.objects["block"] == ("sponge",)
+    desk.remove_object("block")
+    desk.add_object(BLOCK, ASIDE)
+    desk.do(desk.save)
+    saved = load(tmp_path / "p")
+    assert "block" in saved.scene and "block" not in saved.problem.objects
+
+
 def test_a_broken_project_is_reported_and_the_open_one_stays(desk, tmp_path):
     desk.start("wipe")
     folder = copy_of("wipe", tmp_path / "p", ("frame: ?s\n", "frame: spong\n"))

@@ -12,9 +12,8 @@ WET, CLEAN = fact("wet table"), fact("clean table")
 
 BLIND = '''
 from dataclasses import replace
-from drivers.interface import Procedure
 from drivers.sim import SimDriver
-from tasp_app import Capabilities, Capability, Check
+from tasp_app import Capabilities, Capability, Check, Procedure
 
 class Robot(SimDriver):
     """The simulator, passed off as a robot with no perception."""

@@ -7,7 +7,7 @@ import shutil
 import numpy as np
 import pytest
 
-from planner.formats.save import copy_project
+from planner.formats.project import copy_project
 from tasp_app import (
     Action,
     Activity,

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from planner.formats.save import copy_project
+from planner.formats.project import copy_project
 from tasp_app import InputError, Replay, Trial, believe, load, read_trials, run, trials
 from tasp_app.cli import main
 from tasp_app.session.trials.values import Ending, Try

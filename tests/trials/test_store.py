@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from planner.formats.save import copy_project
+from planner.formats.project import copy_project
 from tasp_app import InputError, load, read_trials
 from tasp_app.session.fingerprint import fingerprint
 from tasp_app.session.trials.store import DATABASE, Store

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from planner.formats.save import check_file
+from planner.formats.check import check_file
 from tasp_app import InputError, load, plan, plan_json, propose_skill
 from tests.teaching.guiding import pull
 from tests.tutorial.page import first_project

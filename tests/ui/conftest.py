@@ -4,7 +4,7 @@ import logging
 
 import pytest
 
-from planner.formats.save import copy_project
+from planner.formats.project import copy_project
 from tasp_app.ui.view3d import renderer
 from tests.ui.hands import Operator
 

@@ -38,11 +38,11 @@ def read(file: Path) -> Contents:
     try:
         with file.open("rb") as stream:
             if not MCAP0_MAGIC.startswith(stream.read(len(MCAP0_MAGIC))):
-                raise bad(str(file), "this is not a recording; recordings are MCAP files")
+                raise bad(file, "this is not a recording; recordings are MCAP files")
             stream.seek(0)
             return _read(file, stream)
     except OSError as error:
-        raise bad(str(file), f"cannot be read: {error.strerror}") from None
+        raise bad(file, f"cannot be read: {error.strerror}") from None
 
 
 def _read(file: Path, stream: io.BufferedReader) -> Contents:
@@ -64,7 +64,7 @@ def _read(file: Path, stream: io.BufferedReader) -> Contents:
         pass
     if topics or contents.complete:
         if not contents.about:
-            raise bad(str(file), "this MCAP file was not recorded by TASP Console")
+            raise bad(file, "this MCAP file was not recorded by TASP Console")
         if (version := contents.about.get("version")) != str(codec.VERSION):
-            raise bad(str(file), f"this recording has format version {version}; only {codec.VERSION} can be read")
+            raise bad(file, f"this recording has format version {version}; only {codec.VERSION} can be read")
     return contents

@@ -128,16 +128,16 @@ def from_csv(file: Path, project: Project, state: WorldState, frame: str, arm: s
             points.append(Waypoint(row.time, row.pose, row.travel, row.base, row.force, take, release, onto))
     report.finish()
     if not points:
-        raise bad(str(file), "has no rows under its header")
+        raise bad(file, "has no rows under its header")
     moves = None
     if points[0].travel is not None:
         named = (*(point.take for point in points), owner(frame))
         moves = next((name for name in named if name in loose and state.placements[name].joint is not None), None)
         if moves is None:
-            raise bad(str(file), "has a travel column, so it must take a jointed object, or have one as its frame")
+            raise bad(file, "has a travel column, so it must take a jointed object, or have one as its frame")
         state = state.turned(moves, points[0].travel * _limit(state, moves))
     if arm is None and len(project.robot.arms) > 1:
-        raise bad(str(file), f"say which arm follows this path: {', '.join(project.robot.arms)}")
+        raise bad(file, f"say which arm follows this path: {', '.join(project.robot.arms)}")
     notes = tuple(found.message for found in report.diagnostics)
     stance = np.array(points[0].base) if points[0].base else None
     return Track(file.name, state, frame, arm or next(iter(project.robot.arms)), tuple(points), moves, stance, notes)

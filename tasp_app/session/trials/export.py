@@ -33,20 +33,20 @@ def export_trials(batches: Summary | Iterable[Summary], file: str | Path) -> Non
     try:
         Path(file).write_text(text, encoding="utf-8", newline="")
     except OSError as error:
-        raise bad(str(file), f"cannot be written: {error.strerror}") from None
+        raise bad(file, f"cannot be written: {error.strerror}") from None
 
 
 def check_export(file: Path) -> None:
     """Before a long batch, rather than after it."""
     _writer(file)
     if not file.parent.is_dir() or file.is_dir():
-        raise bad(str(file), "give a file in a folder that exists")
+        raise bad(file, "give a file in a folder that exists")
 
 
 def _writer(file: Path) -> Callable[[Sequence[Summary]], str]:
     if writer := {".csv": _csv, ".tex": _latex, ".svg": _plot}.get(file.suffix.lower()):
         return writer
-    raise bad(str(file), "end the name in .csv for the trials, .tex for the table, or .svg for the plot")
+    raise bad(file, "end the name in .csv for the trials, .tex for the table, or .svg for the plot")
 
 
 def _csv(batches: Sequence[Summary]) -> str:

@@ -32,7 +32,7 @@ class Store:
         with _explained(self.folder), contextlib.ExitStack() as opened:
             self.folder.mkdir(parents=True, exist_ok=True)
             if not (self.folder / DATABASE).exists() and any(self.folder.iterdir()):
-                raise bad(str(folder), "this folder holds other files; give a new one, or an earlier batch's")
+                raise bad(folder, "this folder holds other files; give a new one, or an earlier batch's")
             opened.callback(os.close, lock := os.open(self.folder, os.O_RDONLY))
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             self._database = opened.enter_context(
@@ -99,7 +99,7 @@ class Store:
                 database.execute("CREATE TABLE trials (seed INTEGER PRIMARY KEY, trial TEXT NOT NULL)")
                 database.execute("INSERT INTO batch VALUES (?, 0)", (json.dumps(asdict(self.setup)),))
             if changed := difference(_read(database, self.folder).setup, self.setup):
-                raise bad(str(self.folder), f"these trials cannot join those here: {changed}. Give another store.")
+                raise bad(self.folder, f"these trials cannot join those here: {changed}. Give another store.")
             database.execute("UPDATE batch SET wanted = max(wanted, ?)", (self.wanted,))
 
 
@@ -108,14 +108,14 @@ def read_trials(folder: str | Path) -> Summary:
     folder = Path(folder).absolute()
     with _explained(folder):
         if not (folder / DATABASE).is_file():
-            raise bad(str(folder), f"this is no batch of trials: it has no {DATABASE}")
+            raise bad(folder, f"this is no batch of trials: it has no {DATABASE}")
         with contextlib.closing(sqlite3.connect(folder / DATABASE)) as database:
             return _read(database, folder)
 
 
 def _read(database: sqlite3.Connection, folder: Path) -> Summary:
     if (version := database.execute("PRAGMA user_version").fetchone()[0]) != VERSION:
-        raise bad(str(folder / DATABASE), f"this store has version {version}, and only version {VERSION} can be read")
+        raise bad(folder / DATABASE, f"this store has version {version}, and only version {VERSION} can be read")
     [(setup, wanted)] = database.execute("SELECT setup, wanted FROM batch")
     parse = TypeAdapter(Trial).validate_python
     rows = [parse(json.loads(text)) for (text,) in database.execute("SELECT trial FROM trials ORDER BY seed")]
@@ -144,8 +144,8 @@ def _explained(folder: Path) -> Iterator[None]:
     try:
         yield
     except BlockingIOError:
-        raise bad(str(folder), "another batch is running in this store") from None
+        raise bad(folder, "another batch is running in this store") from None
     except OSError as error:
-        raise bad(str(folder), f"trials cannot be stored here: {error.strerror}") from None
+        raise bad(folder, f"trials cannot be stored here: {error.strerror}") from None
     except (sqlite3.Error, ValueError) as error:
-        raise bad(str(folder / DATABASE), f"this store cannot be used: {str(error).splitlines()[0]}") from None
+        raise bad(folder / DATABASE, f"this store cannot be used: {str(error).splitlines()[0]}") from None
