@@ -3,7 +3,7 @@
 .PHONY: test-spot system-spot
 
 test-spot: $(VENV)/installed-spot
-	$(BIN)/python -m pytest tests/spot --override-ini addopts=--import-mode=importlib $(PYTEST)
+	$(XVFB) $(BIN)/python -m pytest tests/spot --override-ini addopts=--import-mode=importlib $(PYTEST)
 
 system-spot:
 	@PYTHON=$(PYTHON) scripts/install-system-packages openssl

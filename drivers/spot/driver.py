@@ -111,9 +111,9 @@ class SpotDriver(Driver):
         timing = f"round trip {link.round_trip * 1000:.0f} ms, clock {link.skew:+.1f} s"
         in_sight = sorted(number for number, sighting in spot.sightings.items() if sighting.fresh)
         checks = [
-            Check("Link", spot.fault is None, spot.fault.message if spot.fault else f"{name}; {timing}"),
-            *spot.tenure.checks(),
+            Check("Lease", spot.tenure.held, spot.tenure.holder),
             health.estop(spot.estop),
+            Check("Link", spot.fault is None, spot.fault.message if spot.fault else f"{name}; {timing}"),
             health.posture(reading, body),
             spot.anchor.check(spot.sightings),
             Check("Fiducials", True, f"In sight: {', '.join(map(str, in_sight)) or 'none'}"),
@@ -123,6 +123,8 @@ class SpotDriver(Driver):
         with suppress(DriverError):  # a missing joint is a fault, which has a line of its own
             q, _ = body.configuration(reading, spot.anchor.world_tform_fixed, self.project.state.q)
             checks.append(health.model(reading, body, q))
+        if spot.tenure.held and spot.tenure.unheard:
+            checks.append(spot.tenure.unheard)
         if procedure := self._procedure:
             checks.append(procedure)
         if any(

@@ -50,7 +50,8 @@ class Tenure:
         self._holder = ""
         self._policy: int | None = None
         self._watchdog: Watchdog | None = None
-        self._unheard: Check | None = None
+        self.unheard: Check | None = None
+        """What the robot would do if it stopped hearing us."""
         with explained("the lease"):
             self.abandoned = bool(self._policies())
             """Whether an earlier console left without seeing the robot stop. Its last command may still be in force."""
@@ -78,12 +79,12 @@ class Tenure:
         with explained("the keepalive policy"):
             try:
                 self._replace_policies(policy)
-                self._unheard = Check("Lost link", True, f"Spot would halt after {halt_after:g} s, and sit {later}")
+                self.unheard = Check("Lost link", True, f"Spot would halt after {halt_after:g} s, and sit {later}")
             except InvalidRequestError:  # software before 5.2 does not know the halt
                 policy.policy_proto.actions.remove(halt)
                 self._replace_policies(policy)
                 detail = f"This Spot cannot halt by itself: unheard, its door skill goes on until it sits, {later}."
-                self._unheard = Check("Lost link", None, detail)
+                self.unheard = Check("Lost link", None, detail)
         # This takes seconds, so it comes once the policy that an earlier connection left can no longer fire.
         order = {"token": link.robot.user_token, "epoch": grant.epoch, "sequence": [*grant.sequence, grant.turn + 1]}
         source = "drivers.spot.canceller:canceller"
@@ -128,9 +129,6 @@ class Tenure:
         if self.held:
             return "Held by this console"
         return f"Held by {self._holder}. {RETAKE}" if self._holder else "Not held. Connect again."
-
-    def checks(self) -> list[Check]:
-        return [Check("Lease", self.held, self.holder), *([self._unheard] if self.held and self._unheard else [])]
 
     def dismiss(self) -> None:
         if self._watchdog:
