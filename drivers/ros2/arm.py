@@ -91,7 +91,6 @@ class ArmController:
         commanded = self.commanded or Curve(np.array([now]), measured[None], np.zeros((1, len(columns))))
         positions = np.where(moved, trajectory.positions[:, columns], commanded.positions[-1])
         velocities = trajectory.velocities[:, columns] * moved
-        self._refuse(~np.isfinite(positions + velocities), "a value that is not a number")
         lower, upper = np.minimum(joints.lower[columns], measured), np.maximum(joints.upper[columns], measured)
         self._refuse((positions < lower - 1e-6) | (positions > upper + 1e-6), "a position beyond its limits")
         jump = np.abs(positions[0] - [commanded.at(segment.start)[0], measured]).min(0, keepdims=True)

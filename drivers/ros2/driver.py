@@ -66,7 +66,6 @@ class Ros2Driver(Driver):
         self._native: NativeSkill | None = None
         self._closing: dict[str, bool | None] = {}
         """Each gripper's last command, which outlasts a connection as the grip does."""
-        self._in_policy = False
 
     @property
     def capabilities(self) -> Capabilities:
@@ -191,16 +190,10 @@ class Ros2Driver(Driver):
         self._cell.link.poll()
         return self._cell.perception.fact(fact)
 
-    def policy_running(self, action: Action, fraction: float) -> SkillStatus:
-        if not self._in_policy:
-            self._in_policy = True
-            link_poses = self.project.robot.link_poses(self._polled()[0])
-            for sensor in self._cell.sensors.values():
-                sensor.tare(self._of(link_poses, sensor.settings.link))
-        return SkillStatus(fraction=fraction)
-
-    def policy_ended(self) -> None:
-        self._in_policy = False
+    def policy_started(self, action: Action) -> None:
+        link_poses = self.project.robot.link_poses(self._polled()[0])
+        for sensor in self._cell.sensors.values():
+            sensor.tare(self._of(link_poses, sensor.settings.link))
 
     @property
     def _connected(self) -> tuple[Cell, Watchdog]:

@@ -24,7 +24,7 @@ from drivers.interface import (
 )
 from drivers.settings import Reader, Section
 from drivers.sim.door import PushDoor
-from drivers.sim.faults import DropLink, Fail, Flaky, SetFact, Shift, Silent, SimFault
+from drivers.sim.faults import Fail, Flaky, SetFact, Shift, Silent, SimFault, SkillFault
 from drivers.sim.shift import shift
 from drivers.sim.world import World
 from planner.model.facts import Action, Fact
@@ -58,9 +58,9 @@ class SimDriver(Driver):
         self._last_heard: Measurement | None = None
         """Set while the link is down."""
         self._flaky = 0.0
-        self._armed: list[Fail | Silent | DropLink] = []
-        self._due: list[Fail | Silent | DropLink] | None = None
-        """The flaky fault, if any, of the policy that is running. None between policies."""
+        self._armed: list[SkillFault] = []
+        self._drawn: list[SkillFault] = []
+        """The flaky fault, if any, of the policy that started last."""
 
     @property
     def capabilities(self) -> Capabilities:
@@ -102,10 +102,7 @@ class SimDriver(Driver):
 
     def send(self, segment: Segment) -> None:
         self._need_link()
-        trajectory = segment.trajectory
-        if not (np.isfinite(trajectory.positions).all() and np.isfinite(trajectory.velocities).all()):
-            raise DriverError(FaultKind.REJECTED, "The motion holds values that are not numbers.")
-        self.world.follow(trajectory, segment.start, segment.stiffness)
+        self.world.follow(segment.trajectory, segment.start, segment.stiffness)
 
     def grip(self, grip: Grip) -> None:
         self._need_link()
@@ -129,21 +126,19 @@ class SimDriver(Driver):
         known = fact.predicate in self.project.domain.predicates.keys() - self.project.physics.unmodelled
         return self.world.truth(fact) if known and self._last_heard is None else None
 
+    def policy_started(self, action: Action) -> None:
+        self._drawn = []
+        if self._flaky and self._rng.random() < self._flaky:
+            self._drawn = [Silent(action.skill) if self._rng.random() < 0.5 else Fail(action.skill, self._rng.random())]
+
     def policy_running(self, action: Action, fraction: float) -> SkillStatus:
-        starting = self._due is None
-        if self._due is None:
-            self._due = self._draw(action.skill)
-        for faults in (self._armed, self._due):
+        for faults in (self._armed, self._drawn):
             for fault in faults:
-                if fault.skill == action.skill and (
-                    starting if isinstance(fault, Silent) else fraction >= fault.fraction
-                ):
+                due = fraction == 0 if isinstance(fault, Silent) else fraction >= fault.fraction
+                if due and fault.skill == action.skill:
                     faults.remove(fault)
                     return self._strike(fault, fraction)
         return SkillStatus(fraction=fraction)
-
-    def policy_ended(self) -> None:
-        self._due = None
 
     def inject(self, fault: SimFault) -> None:
         """A change to the world is made at once, and a skill's fault waits for that skill. May raise `ValueError`."""
@@ -173,12 +168,7 @@ class SimDriver(Driver):
     def true_facts(self) -> frozenset[Fact]:
         return self.world.true_facts()
 
-    def _draw(self, skill: str) -> list[Fail | Silent | DropLink]:
-        if not self._flaky or self._rng.random() >= self._flaky:
-            return []
-        return [Silent(skill) if self._rng.random() < 0.5 else Fail(skill, self._rng.random())]
-
-    def _strike(self, fault: Fail | Silent | DropLink, fraction: float) -> SkillStatus:
+    def _strike(self, fault: SkillFault, fraction: float) -> SkillStatus:
         if isinstance(fault, Silent):
             return SkillStatus(Progress.DONE, 1.0)
         if isinstance(fault, Fail):

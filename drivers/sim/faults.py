@@ -63,7 +63,8 @@ class Flaky:
     chance: float
 
 
-SimFault: TypeAlias = SetFact | Fail | Silent | Shift | DropLink | Flaky
+SkillFault: TypeAlias = Fail | Silent | DropLink
+SimFault: TypeAlias = SetFact | Shift | Flaky | SkillFault
 
 
 def parse_fault(text: str, project: Project) -> SimFault:

@@ -13,7 +13,7 @@ from bosdyn.api.spot.robot_command_pb2 import HINT_AUTO, MobilityParams
 from bosdyn.client.frame_helpers import BODY_FRAME_NAME
 from bosdyn.client.robot_command import RobotCommandBuilder
 
-from drivers.interface import DriverError, FaultKind, Segment
+from drivers.interface import Segment
 from drivers.spot.body import ARM, Body
 from drivers.spot.geometry import heading, write_pose
 from drivers.spot.settings import Settings
@@ -68,8 +68,6 @@ class Commands:
     def follow(self, segment: Segment, world_tform_fixed: Pose, most_force: float | None) -> Command:
         """What is left of the segment, as of now."""
         body, trajectory = self._body, segment.trajectory
-        if not (np.isfinite(trajectory.positions).all() and np.isfinite(trajectory.velocities).all()):
-            raise DriverError(FaultKind.REJECTED, "The motion holds values that are not numbers.")
         elapsed = time.monotonic() - segment.start
         began, moved = time.time() - elapsed, set(trajectory.joints)
         command, expires = robot_command_pb2.RobotCommand(), None

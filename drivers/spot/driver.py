@@ -66,7 +66,8 @@ class SpotDriver(Driver):
         self._last: Measurement | None = None
         self._driving, self._commanded = False, 0.0
         self._carried: str | None = None
-        self._bias, self._action = np.zeros(3), Action("")
+        self._bias = np.zeros(3)
+        self._most_force: float | None = None
         self._posture: Posture | None = None
         self._procedure: Check | None = None
         """How the last one is going, unless it went well."""
@@ -157,8 +158,7 @@ class SpotDriver(Driver):
         return replace(self._last, fault=fault)
 
     def send(self, segment: Segment) -> None:
-        spot, skill = self._ready(), self.project.skills.get(self._action.skill)
-        most = SATURATION * skill.policy.force_limit if skill else None
+        spot, most = self._ready(), self._most_force
         spot.orders.move(lambda: self._commands.follow(segment, spot.anchor.world_tform_fixed, most))
 
     def grip(self, grip: Grip) -> None:
@@ -200,14 +200,13 @@ class SpotDriver(Driver):
         else:  # the robot is limp, or another's to drive
             spot.orders.forget()
 
-    def policy_running(self, action: Action, fraction: float) -> SkillStatus:
-        if not self._action.skill:
-            force = self._spot.reading.force
-            self._action, self._bias = action, force if np.linalg.norm(force) <= MOST_BIAS else np.zeros(3)
-        return SkillStatus(fraction=fraction)
+    def policy_started(self, action: Action) -> None:
+        force, skill = self._spot.reading.force, self.project.skills.get(action.skill)
+        self._bias = force if np.linalg.norm(force) <= MOST_BIAS else np.zeros(3)
+        self._most_force = SATURATION * skill.policy.force_limit if skill else None
 
     def policy_ended(self) -> None:
-        self._action = Action("")
+        self._most_force = None
 
     def start_procedure(self, name: str) -> None:
         spot = self._spot

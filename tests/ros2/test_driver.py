@@ -58,11 +58,12 @@ def test_what_would_end_the_cabinets_session_is_sent_to_neither_arm(start, stack
         (segment(0, 1.8, 9), "'right_A2' was given a position beyond its limits"),
         (segment(0, 1.0, 0.5), "'right_A2' was given a speed beyond its limit"),
         (segment(0.4, 0.5, 2), "'right_A2' was given a motion that starts away"),
-        (segment(0, math.nan, 2), "'right_A2' was given a value that is not a number"),
         (segment(0, 0.1, 2, {"right": 800}), "'right' is stiff"),
     ):
         with pytest.raises(DriverError, match=words):
             driver.send(bad)
+    with pytest.raises(DriverError, match="not numbers"):
+        driver.send(segment(0, math.nan, 2))
     assert Capability.COMPLIANCE not in driver.capabilities.kinds
     assert "contact skills are refused" in {it.name: it for it in driver.preflight()}["Control mode of left"].detail
     assert cell.truth()["counts"] == {}

@@ -8,7 +8,7 @@ import pytest
 
 from drivers import registry
 from drivers.ros2.native import request_of
-from drivers.ros2.settings import SkillSettings
+from drivers.ros2.settings import Settings, SkillSettings
 from planner.model.diagnostics import InputError
 from planner.model.skill import Policy, PolicyKind
 from tests.drivers.bench import rig, with_skill
@@ -59,6 +59,23 @@ def test_a_bad_setting_is_named(settings, words):
     stored = replace(example(), drivers={"ros2": {**example().drivers["ros2"], **settings}})
     assert re.search(rf"project.yaml:\d+: drivers.ros2.{re.escape(words)}", refusal(stored))
     assert f"ros2 settings: {words}" in refusal(example(), **settings), "the file is not blamed for the caller's"
+
+
+def test_every_key_of_version_1_of_the_project_file_is_still_read():
+    """Add to this sample, and never change it: labs have such files."""
+    gripper = {**GRIPPER, "joint_states": "fingers", "joint": "knuckle", "open": 0, "closed": 0.8, "effort": 40}
+    wrench = {"topic": "wrench", "link": "left_hand", "negate": True, "tare": 5}
+    left = {"trajectory": "left", "joint_states": "joints", "joints": list("abcdefg"), "state": "state"}
+    left |= {"open_loop_stiffness": 2000, "wrench": wrench, "gripper": gripper}
+    right = {"trajectory": "right", "joint_states": "joints", "impedance": True, "gripper": GRIPPER}
+    press = {"service": "press", "type": "std_srvs/srv/Trigger", "stop": "halt"}
+    stored = {"arms": {"left": left, "right": right}, "skills": {"a": {**TWIST, "fields": {"seconds": 1}}, "b": press}}
+    stored |= {"poses": {"jar": "jar"}, "travels": {"lid": "lid"}, "facts": {"(covered bread)": "covered"}}
+    stored |= {"frames": {"map": "world"}, "namespace": "/cell", "domain_id": 61, "period": 0.04, "tracking": 0.2}
+    stored |= {"stale_after": 0.2, "watchdog_after": 2, "forget_after": 2, "connect_within": 5}
+    registry.create("ros2", replace(example(), drivers={"ros2": stored}))
+    assert Settings.model_validate(stored).model_dump(mode="json", exclude_unset=True) == stored
+    assert set(Settings.model_fields) == set(stored)
 
 
 def test_no_robot_is_found_by_default():

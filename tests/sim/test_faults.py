@@ -24,13 +24,11 @@ def office():
 
 def policy(driver, action=WORK):
     """How a policy ends, and how far it got."""
-    try:
-        for fraction in np.linspace(0, 1, 11):
-            if (progress := driver.policy_running(action, fraction).progress) is not Progress.RUNNING:
-                return progress, fraction
-        return None
-    finally:
-        driver.policy_ended()
+    driver.policy_started(action)
+    for fraction in np.linspace(0, 1, 11):
+        if (progress := driver.policy_running(action, fraction).progress) is not Progress.RUNNING:
+            return progress, fraction
+    return None
 
 
 @pytest.mark.parametrize(

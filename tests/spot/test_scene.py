@@ -89,7 +89,7 @@ def test_a_press_is_felt_along_the_walls_normal_whichever_way_the_robot_faces(sp
     x, y = wall - ahead * (robot.tool_pose("arm", q)[0, 3] + 0.04)
     spot.boot(joints=REACHING | {"base_x": x, "base_y": y, "base_yaw": yaw})
     driver = connect()
-    driver.policy_running(Action("erase"), 0.0)
+    driver.policy_started(Action("erase"))
     assert np.linalg.norm(driver.measure().hands["arm"].force) < 0.5  # the estimate's bias is gone
     forward = {"base_x": 0.05 * ahead[0], "base_y": 0.05 * ahead[1], "arm_sh0": 0.0}
     list(stream(driver, forward, 1.5, {"arm": 800.0}))

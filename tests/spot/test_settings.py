@@ -1,6 +1,7 @@
 """Nothing here connects."""
 
 import importlib.util
+import json
 import math
 import sys
 from dataclasses import replace
@@ -13,7 +14,7 @@ from drivers.interface import Segment
 from drivers.playhead import eased
 from drivers.spot.body import Body
 from drivers.spot.commands import Commands
-from drivers.spot.settings import Tag, read_settings
+from drivers.spot.settings import OPERATORS_OWN, Settings, Tag, read_settings
 from planner.formats.project import load_project
 from planner.model.diagnostics import InputError
 from planner.model.pose import IDENTITY, pose
@@ -52,6 +53,18 @@ def test_a_bad_setting_is_refused_by_name(project, settings, words):
 def test_a_project_file_cannot_act_for_the_operator(project, key):
     with pytest.raises(InputError, match=f"drivers.spot.{key}: this is the operator's to give"):
         registry.create("spot", replace(project, drivers={"spot": {key: True}}), HERE)
+
+
+def test_every_key_of_version_1_of_the_project_file_is_still_read(project):
+    """Add to this sample, and never change it: labs have such files."""
+    turns = ({"rpy": [0, 0, 1]}, {"quat_xyzw": [0, 0, 0, 1]}, {"quat_wxyz": [1, 0, 0, 0]})
+    stored = HERE | {"port": 4443, "username": "lab", "frame": "odom", "anchor": 1, "fiducial_noise": 0.02}
+    stored |= {"fiducials": {i: {"object": "walls", "xyz": [0, 1, 2], **turn} for i, turn in enumerate(turns)}}
+    stored |= {"max_stiffness": 400, "grip_torque": 4, "door_timeout": 20, "min_battery": 30}
+    stored |= {"stale_after": 1, "motors_off_after": 5}
+    settings = read_settings(replace(project, drivers={"spot": stored}), stored)
+    assert settings.model_dump(mode="json", exclude_unset=True) == json.loads(json.dumps(stored))
+    assert set(Settings.model_fields) == {*stored, *OPERATORS_OWN}
 
 
 def test_no_refusal_or_description_repeats_the_password(project):
