@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+Cancelled = Callable[[], bool] | None
+
 
 @dataclass
 class Allowance:
     """What all the searches for one request may spend between them, in expansions, and what they have spent."""
 
     budget: int
-    cancelled: Callable[[], bool] | None = None
+    cancelled: Cancelled = None
     expansions: int = 0
 
     def is_cancelled(self) -> bool:

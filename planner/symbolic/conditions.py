@@ -1,6 +1,7 @@
 """Turns formulas into bodies of a network's rules. Each formula becomes a function once, to be called for each row."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from enum import IntEnum
 
 from planner.model.facts import Fact
 from planner.model.pddl import EQUALS, And, Atom, Exists, Formula, Not, Or, Parameter
@@ -13,8 +14,16 @@ MAX_INSTANCES = 1_000_000
 Instantiate = Callable[[Row], Body | None]
 """Gives None where the formula is false in every state."""
 
-# How a formula treats a doubtful fact that no step has set yet.
-PLAIN, SURELY, POSSIBLY = 0, 1, -1
+
+class Mode(IntEnum):
+    """How a formula treats a doubtful fact that no step has set yet."""
+
+    PLAIN = 0
+    """As the state has it."""
+    SURELY = 1
+    """Neither it nor its negation holds."""
+    POSSIBLY = -1
+    """Both hold. A recursive fact is surely false where it is not possibly true."""
 
 
 class Conditions:
@@ -32,11 +41,13 @@ class Conditions:
         self._doubtful = doubtful
         self.settled: dict[Fact, int] = {}
         """For each doubtful fact that was met, a new fact that the caller must make true when a step sets it."""
-        self._undefined: list[tuple[int, str, Row, bool, int]] = []
-        self._definitions: dict[tuple[str, bool, int], list[tuple[Sequence[Parameter], Instantiate]]] = {}
+        self._undefined: list[tuple[int, str, Row, bool, Mode]] = []
+        self._definitions: dict[tuple[str, bool, Mode], list[tuple[Sequence[Parameter], Instantiate]]] = {}
         self._instances = 0
 
-    def compile(self, formula: Formula, columns: Sequence[str], value: bool = True, mode: int = PLAIN) -> Instantiate:
+    def compile(
+        self, formula: Formula, columns: Sequence[str], value: bool = True, mode: Mode = Mode.PLAIN
+    ) -> Instantiate:
         if isinstance(formula, Not):
             return self.compile(formula.part, columns, not value, mode)
         if isinstance(formula, Atom):
@@ -87,7 +98,7 @@ class Conditions:
     def _any(self, bodies: Iterable[Body | None]) -> Body | None:
         return self._network.any_of(body for body in bodies if body is not None)
 
-    def _atom(self, atom: Atom, columns: Sequence[str], value: bool, mode: int) -> Instantiate:
+    def _atom(self, atom: Atom, columns: Sequence[str], value: bool, mode: Mode) -> Instantiate:
         predicate, args, fact, sign = atom.predicate, picker(atom.args, columns), self._network.fact, int(not value)
         if predicate == EQUALS:
             return lambda row: () if (len(set(args(row))) == 1) == value else None
@@ -95,27 +106,28 @@ class Conditions:
             members = self._static[predicate].members
             return lambda row: () if (args(row) in members) == value else None
         if predicate in self._universe.recursive and not value:
-            return lambda row: (self._derived(predicate, args(row), True, -mode) + 1,)
+            opposite = Mode(-mode)
+            return lambda row: (self._derived(predicate, args(row), True, opposite) + 1,)
         if predicate in self._universe.stratum:  # A negation gets a gate of its own, which the heuristic can see into.
             return lambda row: (self._derived(predicate, args(row), value, mode),)
-        if mode != PLAIN:
+        if mode is not Mode.PLAIN:
             return lambda row: self._doubted(Fact(predicate, args(row)), sign, mode)
         return lambda row: (fact((predicate, args(row))) + sign,)
 
-    def _derived(self, predicate: str, args: Row, value: bool, mode: int) -> int:
+    def _derived(self, predicate: str, args: Row, value: bool, mode: Mode) -> int:
         nodes, key = self._network.nodes, (predicate, args, value, mode)
         if key not in nodes:
             nodes[key] = self._network.variable(self._universe.stratum[predicate])
             self._undefined.append((nodes[key], *key))
         return nodes[key]
 
-    def _doubted(self, fact: Fact, sign: int, mode: int) -> Body | None:
+    def _doubted(self, fact: Fact, sign: int, mode: Mode) -> Body | None:
         node = self._network.fact(fact) + sign
         if fact not in self._doubtful:
             return (node,)
         if fact not in self.settled:
             self.settled[fact] = self._network.variable()
-        return (node, self.settled[fact]) if mode == SURELY else self._any([(node,), (self.settled[fact] + 1,)])
+        return (node, self.settled[fact]) if mode is Mode.SURELY else self._any([(node,), (self.settled[fact] + 1,)])
 
 
 def _all(bodies: Iterable[Body | None]) -> Body | None:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager
 
-from planner.model.diagnostics import Diagnostic, InputError
+from planner.model.diagnostics import bad
 from planner.model.facts import Action, Fact
 from planner.model.pddl import TRUE, ActionSchema, Atom, Effect, OutcomeSchema
 from planner.symbolic.conditions import Conditions
@@ -27,7 +27,7 @@ def within_limits(file: str, line: int, subject: str) -> Iterator[None]:
         yield
     except TooLarge as excess:
         message = f"{subject} is too large to ground: it has {excess}; use narrower types or fewer objects"
-        raise InputError([Diagnostic(file, line, message)]) from None
+        raise bad(file, message, line) from None
 
 
 class Grounding:

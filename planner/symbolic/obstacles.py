@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence, Set
 
 from planner.model.facts import Action, Fact, Literal
-from planner.model.pddl import EQUALS, And, Formula, Or, conjunction
+from planner.model.pddl import And, Atom, Formula, Or, conjunction
 from planner.symbolic.extension import Extension
 from planner.symbolic.logic import NEVER, Logic
 from planner.symbolic.results import Cause, Obstacle
@@ -42,7 +42,7 @@ class Inquiry:
 
     def obstacle(self, goal: Formula) -> Obstacle:
         """Tries the likeliest ways to the goal first, and stops at the first root cause."""
-        found = Obstacle(Cause.NO_PRODUCER, (NEVER,))
+        found = Obstacle(Cause.NEVER, ())
         order, seen = itertools.count(), set()
         waiting: list[tuple[float, int, tuple[Action, ...], Literal, Witness]] = []
         if (needs := self._for_goal.witness(goal, {})) is not None:
@@ -53,6 +53,8 @@ class Inquiry:
                 conflict = _conflict(list(needs), self._achievable, surely=not chain)
                 if conflict or not chain:
                     return Obstacle(Cause.CONFLICT, conflict or tuple(needs), chain)
+                if costs := _unvalued_costs(self._logic, chain[-1]):
+                    return Obstacle(Cause.NO_COST, costs, chain)
                 found = Obstacle(Cause.RULED_OUT, (purpose,), chain)
                 lacking = priced(self._for_step.witness(self._added_condition(chain[-1]), {}) or {})
                 if not lacking or not all(map(self._ways, lacking)):
@@ -100,8 +102,6 @@ class Inquiry:
 
 def _producers(logic: Logic, literal: Literal) -> Iterator[tuple[Action, Formula, Binding]]:
     """The actions that have a literal as an effect, each with all that it needs to have that effect."""
-    if literal.fact.predicate == EQUALS:
-        return
     for schema in logic.domain.actions.values():
         for effect in schema.effects:
             if (effect.atom.predicate, effect.value) != (literal.fact.predicate, literal.value):
@@ -114,6 +114,13 @@ def _producers(logic: Logic, literal: Literal) -> Iterator[tuple[Action, Formula
                 needs = And((schema.precondition, real_condition(effect)))
                 for binding in logic.universe.bindings([p for p in parameters if p.name not in fixed], fixed):
                     yield Action(schema.name, tuple(binding[p.name] for p in schema.parameters)), needs, binding
+
+
+def _unvalued_costs(logic: Logic, action: Action) -> tuple[Literal, ...]:
+    outcomes = logic.domain.actions[action.skill].outcomes if logic.problem.minimize_cost else ()
+    binding = logic.condition(action)[1]
+    costs = {cost.bound(binding) for outcome in outcomes for cost in outcome.costs if isinstance(cost, Atom)}
+    return tuple(map(Literal, sorted(costs - logic.problem.values.keys())))
 
 
 def _conflict(literals: list[Literal], achievable: Achievable, surely: bool) -> tuple[Literal, ...]:

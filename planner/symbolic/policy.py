@@ -108,7 +108,7 @@ class _Step(NamedTuple):
 
 def _steps(query: Query, choices: Choices, true: frozenset[Fact]) -> list[_Step | Leaf]:
     """The policy over whole states, from step 0. The kernel's states lack the facts that do not bear on the goal."""
-    logic, linked = query.logic, query.linked
+    logic, network = query.logic, query.linked.network
     row = 0
     while not isinstance(edges := choices[row], Leaf) and not isinstance(flip := query.meaning(edges[0][0]), Action):
         row, true = edges[0][1], true if flip is None else true | {flip.fact}
@@ -122,17 +122,14 @@ def _steps(query: Query, choices: Choices, true: frozenset[Fact]) -> list[_Step 
             continue
         action = query.meaning(edges[0][0])
         assert isinstance(action, Action)  # The prelude is over.
-        outcomes, cost = [], 0.0
+        outcomes = []
         for outcome, alike in logic.grouped_outcomes(action, true):
             after = (edges[alike[0]][1], outcome.applied_to(true), assumed - {fact for fact, _ in outcome.effects})
             if numbers.setdefault(after, len(situations)) == len(situations):
                 situations.append(after)
             outcomes.append((outcome, numbers[after]))
-        for operator, _ in edges:
-            cost += (
-                linked.network.probabilities[linked.operators[operator]]
-                * linked.network.costs[linked.operators[operator]]
-            )
+        operators = [query.linked.operators[operator] for operator, _ in edges]
+        cost = sum(network.probabilities[operator] * network.costs[operator] for operator in operators)
         steps.append(_Step(action, logic.relies_on(action, true, assumed) if assumed else (), cost, outcomes))
     return steps
 

@@ -13,7 +13,7 @@ import numpy as np
 from planner.model.facts import Action, Fact, Literal
 from planner.model.pddl import Formula
 from planner.symbolic.allowance import Allowance
-from planner.symbolic.conditions import PLAIN, SURELY, Conditions
+from planner.symbolic.conditions import Conditions, Mode
 from planner.symbolic.grounding import Grounding, within_limits
 from planner.symbolic.linking import link
 from planner.symbolic.logic import Logic
@@ -40,7 +40,7 @@ class Query:
         self._actions, self._fixed = grounding.action_list, grounding.fixed
         conditions = Conditions(logic.universe, grounding.static, network, unknown)
         with within_limits(logic.problem.file, 0, "the goal"):
-            body = conditions.compile(self._goal, (), True, SURELY if unknown and surely else PLAIN)(())
+            body = conditions.compile(self._goal, (), True, Mode.SURELY if unknown and surely else Mode.PLAIN)(())
             conditions.finish()
         for fact, settled in conditions.settled.items():
             for rule in np.array(network.head_rules)[np.array(network.head_nodes) & ~1 == network.fact(fact)]:

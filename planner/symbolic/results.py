@@ -43,6 +43,10 @@ class Cause(Enum):
     """Each literal can be had, but not all at once."""
     RULED_OUT = "ruled_out"
     """The action's own precondition can be met, but the conditions that were added to it cannot."""
+    NO_COST = "no_cost"
+    """The action's precondition can be met, but the problem gives its cost no value. The literals are those costs."""
+    NEVER = "never"
+    """No facts would make the goal true, as when it asks for an object of a type that has none."""
 
 
 @dataclass(frozen=True)
@@ -61,14 +65,6 @@ class Obstacle:
         return self.chain[-1] if self.chain else None
 
     @property
-    def literal(self) -> Literal:
-        return self.literals[0]
-
-    @property
-    def nothing_produces(self) -> bool:
-        return self.cause in (Cause.NO_PRODUCER, Cause.UNKNOWN)
-
-    @property
     def objects(self) -> tuple[str, ...]:
         names = [name for fact, _ in self.literals for name in fact.args]
         return tuple(dict.fromkeys([*(self.action.args if self.action else ()), *names]))
@@ -77,6 +73,10 @@ class Obstacle:
         needs = " and ".join(map(str, self.literals))
         if self.cause is Cause.RULED_OUT:
             return f"{needs} needs {self.action}, which cannot get past what is in its way"
+        if self.cause is Cause.NO_COST:
+            return f"{self.action} costs {needs}, which the problem's :init gives no value"
+        if self.cause is Cause.NEVER:
+            return "the goal cannot hold for any of the problem's objects"
         ending = {
             Cause.NO_PRODUCER: "and no skill produces it",
             Cause.UNKNOWN: "which is unknown, and no skill produces it",

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from typing import TYPE_CHECKING
 
 from planner.model.facts import Action, Fact, Literal
 from planner.model.pddl import Domain, Formula, Problem, conjunction
-from planner.symbolic.allowance import Allowance
+from planner.symbolic.allowance import Allowance, Cancelled
 from planner.symbolic.extension import Dnf, Extension
 from planner.symbolic.grounding import Grounding
 from planner.symbolic.logic import NOTHING, Logic
@@ -17,8 +17,6 @@ from planner.symbolic.results import Obstacle, PolicyResult, Status, SymbolicRes
 
 if TYPE_CHECKING:
     from planner.symbolic.query import Query
-
-Cancelled = Callable[[], bool] | None
 
 BUDGET = 1_000_000
 POLISH = 400_000

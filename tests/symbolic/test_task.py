@@ -100,12 +100,20 @@ def test_an_unknown_fact_is_not_assumed_both_ways():
     assert task.logic.first_flaw([Action("a"), Action("b")], true, {Fact("u")}).step == 1
 
 
+def test_a_recursive_fact_is_false_for_the_goal_only_if_no_unknown_fact_could_make_it_true():
+    rules = """(:derived (live ?x) (or (fed ?x) (exists (?y) (and (wire ?y ?x) (live ?y)))))
+               (:action cut :parameters (?x ?y) :effect (not (wire ?x ?y)))"""
+    task, true = tiny("(live ?x) (fed ?x) (wire ?x ?y)", rules, "(fed a)", "(not (live b))", "a b")
+    assert task.search(true).actions == ()
+    assert task.search(true, {Fact("wire", ("a", "b"))}).actions == (Action("cut", ("a", "b")),)
+
+
 def test_a_missing_fact_is_named_and_offered_as_the_change():
     task = ground(*WIPE, free=["wet", "clean"])
     obstacle = task.why_impossible({EMPTY})
     assert str(obstacle) == "(wipe sponge table) needs (wet table), and no skill produces it"
-    assert (obstacle.action, obstacle.literal, obstacle.objects) == (WIPING, Literal(WET), ("sponge", "table"))
-    assert obstacle.nothing_produces
+    assert (obstacle.action, obstacle.literals, obstacle.objects) == (WIPING, (Literal(WET),), ("sponge", "table"))
+    assert obstacle.cause is Cause.NO_PRODUCER
     assert task.smallest_change({EMPTY}, set(), None, ["wet", "clean"]) == (Literal(WET),)
     assert task.smallest_change({EMPTY}, set(), None, ["clean"]) is None
     assert task.smallest_change({EMPTY, WET}, set(), None, ["wet"]) == ()
@@ -115,7 +123,7 @@ def test_a_cause_is_followed_through_several_steps():
     domain, problem = parse(ROOMS, ERASE.replace("(unlocked door)", ""))
     obstacle = ground(domain, problem, ["unlocked"]).why_impossible(problem.init)
     assert [action.skill for action in obstacle.chain] == ["erase", "go-to", "open-door"]
-    assert str(obstacle.literal) == "(unlocked door)"
+    assert obstacle.literals == (Literal(Fact("unlocked", ("door",))),)
 
 
 def test_a_cause_is_followed_through_learned_conditions():
@@ -154,6 +162,14 @@ def test_costs_count_only_under_a_metric_and_need_a_value():
     for metric, plan, cost in ((True, ["(walk)", "(enter)"], 2), (False, ["(fly a)"], 1)):
         task, true = tiny("(near) (there)", steps, "(= (toll a) 9)", "(there)", "a b", metric)
         assert (list(map(str, task.search(true).actions)), task.search(true).cost) == (plan, cost)
+
+
+def test_a_cost_with_no_value_and_a_goal_with_no_objects_are_named():
+    fly = "(:action fly :parameters (?x) :effect (and (there) (increase (total-cost) (toll ?x))))"
+    task, true = tiny("(there)", fly, "", "(there)", "a", metric=True)
+    assert str(task.why_impossible(true)) == "(fly a) costs (toll a), which the problem's :init gives no value"
+    task, true = tiny("(at ?x)", "", "", "(exists (?x) (at ?x))")
+    assert str(task.why_impossible(true)) == "the goal cannot hold for any of the problem's objects"
 
 
 def switches(count):
