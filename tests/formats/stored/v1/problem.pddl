@@ -1,0 +1,6 @@
+(define (problem stored)
+  (:domain stored)
+  (:objects Jar spare - vessel block - item shelf - support drawer door - jointed main - arm)
+  (:init (fragile jar) (wet table) (not (locked drawer)) (= (total-cost) 0) (= (distance table) 1.5))
+  (:goal (and (clean table) (tidy)))
+  (:metric minimize (total-cost)))
