@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from planner.formats import limits
-from planner.formats.meshes import Piece, joined, read_mesh
-from planner.formats.report import Report, refusal
+from planner.formats.meshes import TOO_MANY, Piece, joined, read_mesh
+from planner.formats.report import Report
+from planner.model.diagnostics import bad
 from planner.model.shapes import Mesh
 
 
@@ -22,11 +23,11 @@ class Assets:
     def pieces(self, path: Path, scale: Sequence[float]) -> list[Piece]:
         """One mesh for each of the file's colours."""
         if not all(scale):
-            raise refusal(path, 0, "cannot be scaled by 0")
+            raise bad(path, "cannot be scaled by 0")
         if path not in self._read:
             self._read[path] = read_mesh(path, self.report.read_bytes(path, limits.MESH_BYTES), self._room)
         if (count := sum(len(mesh.faces) for mesh, _ in self._read[path])) > self._room:
-            raise refusal(path, 0, f"brings the triangles to more than {limits.TRIANGLES:,}, which is the limit")
+            raise bad(path, TOO_MANY)
         self._room -= count
         mirrored = np.prod(scale) < 0
         return [

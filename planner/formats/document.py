@@ -14,7 +14,8 @@ from ruamel.yaml.reader import ReaderError
 from ruamel.yaml.scanner import Scanner
 
 from planner.formats import limits
-from planner.formats.report import Report, quoted, refusal
+from planner.formats.report import Report, quoted
+from planner.model.diagnostics import bad
 
 MERGE = "<<"
 _NOTHING = ("", "~", "null", "Null", "NULL")
@@ -98,12 +99,12 @@ def parse_yaml(text: str, file: Path | str, report: Report) -> Node:
             )
         elif error.context and error.context_mark and error.context_mark.line != mark.line:
             cause = f"{cause}, {error.context} that starts on line {error.context_mark.line + 1}"
-        raise refusal(file, mark.line + 1, f"is not valid YAML: {cause}") from None
+        raise bad(file, f"is not valid YAML: {cause}", mark.line + 1) from None
     except ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
-        raise refusal(file, line, f"has the control character {error.character:#x}; save it as UTF-8 text") from None
+        raise bad(file, f"has the control character {error.character:#x}; save it as UTF-8 text", line) from None
     except (AssertionError, ValueError, OverflowError) as error:  # An unknown %YAML version, or a bad \U escape.
-        raise refusal(file, yaml.reader.line + 1, f"is not valid YAML: {error}") from None
+        raise bad(file, f"is not valid YAML: {error}", yaml.reader.line + 1) from None
 
 
 class _Composer:
@@ -117,22 +118,22 @@ class _Composer:
             if isinstance(event, events.DocumentStartEvent):
                 node = self._node(next(self.stream), 0)
                 if root.data is not None and node.data is not None:
-                    raise refusal(self.file, event.start_mark.line + 1, "a second YAML document starts here")
+                    raise bad(self.file, "a second YAML document starts here", event.start_mark.line + 1)
                 root = root if node.data is None else node
         return root
 
     def _node(self, event: Any, depth: int) -> Node:
         node = Node(None, event.start_mark.line + 1, event.start_mark.index, event.end_mark.index)
         if depth > limits.NESTING:
-            raise refusal(self.file, node.line, _TOO_DEEP)
+            raise bad(self.file, _TOO_DEEP, node.line)
         if isinstance(event, events.AliasEvent):
             if (target := self.anchors.get(event.anchor)) is None:
-                raise refusal(self.file, node.line, f"*{event.anchor} needs a whole value marked &{event.anchor} above")
+                raise bad(self.file, f"*{event.anchor} needs a whole value marked &{event.anchor} above", node.line)
             node.target, node.data, node.children = target, target.data, target.children
             node.size, node.depth = target.size, target.depth
             return node
         if event.tag not in (None, "tag:yaml.org,2002:str", "tag:yaml.org,2002:float", "tag:yaml.org,2002:int"):
-            raise refusal(self.file, node.line, f"the tag {quoted(event.tag)} is not supported; write the plain value")
+            raise bad(self.file, f"the tag {quoted(event.tag)} is not supported; write the plain value", node.line)
         if not isinstance(event, events.ScalarEvent):
             self._collection(node, event, depth)
         elif event.style or event.tag == "tag:yaml.org,2002:str":
@@ -151,9 +152,9 @@ class _Composer:
             node.depth = max(node.depth, item.depth + 1)
             if node.size > limits.YAML_VALUES:
                 message = f"with its aliases written out, this has over {limits.YAML_VALUES:,} values, the limit"
-                raise refusal(self.file, item.line, message)
+                raise bad(self.file, message, item.line)
             if node.depth > limits.NESTING:
-                raise refusal(self.file, item.line, _TOO_DEEP)
+                raise bad(self.file, _TOO_DEEP, item.line)
         node.flow = bool(opening.flow_style)
         node.end = event.end_mark.index if node.flow or not items else items[-1].end
         if isinstance(opening, events.SequenceStartEvent):
@@ -175,7 +176,7 @@ class _Composer:
             if key.data == MERGE:
                 for source in value.children.values() if isinstance(value.data, list) else [value]:
                     if not isinstance(source.data, Keyed):
-                        raise refusal(self.file, key.line, f"'{MERGE}' merges mappings, as in {MERGE}: *name")
+                        raise bad(self.file, f"'{MERGE}' merges mappings, as in {MERGE}: *name", key.line)
                     for name, line in source.data.lines.items():
                         node.children.setdefault(name, source.children[name])
                         lines.setdefault(name, line)

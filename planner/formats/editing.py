@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from planner.formats.document import MERGE, Bare, Node, parse_yaml
-from planner.formats.report import Report, refusal
+from planner.formats.report import Report
 from planner.formats.splicing import Splicer
+from planner.model.diagnostics import bad
 
 _LINE_BREAK = re.compile(r"[\r\n]")
 _SAFE = re.compile(r"[-+.]?\w[\w./+-]*")
@@ -29,7 +30,7 @@ def edited(text: str, root: Node, wanted: dict[str, Any], file: str) -> str:
     editor.change(root, wanted, None, 0)
     changed = editor.result()
     if parse_yaml(changed, file, Report()).data != wanted:
-        raise refusal(file, 0, "is laid out in a way that cannot be changed safely; nothing was saved")
+        raise bad(file, "is laid out in a way that cannot be changed safely; nothing was saved")
     return changed
 
 

@@ -1,13 +1,14 @@
 """XML elements that know their line, and read their own attributes."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.parsers import expat
 
 from planner.formats import limits
-from planner.formats.report import quoted, refusal
-from planner.model.diagnostics import InputError
+from planner.formats.report import quoted
+from planner.model.diagnostics import InputError, bad
 
 
 @dataclass(eq=False, slots=True)
@@ -20,6 +21,12 @@ class Element:
 
     def all(self, tag: str) -> list["Element"]:
         return [child for child in self.children if child.tag == tag]
+
+    def walk(self) -> Iterator["Element"]:
+        """This element and all those inside it, as they are written."""
+        yield self
+        for child in self.children:
+            yield from child.walk()
 
     def optional(self, tag: str) -> "Element":
         """The first such child, or an empty one, whose attributes take their defaults."""
@@ -59,7 +66,7 @@ class Element:
         return values
 
     def refusal(self, message: str) -> InputError:
-        return refusal(self.file, self.line, message)
+        return bad(self.file, message, self.line)
 
     def __str__(self) -> str:
         return f"{self.tag} {quoted(self.attributes['name'])}" if self.attributes.get("name") else f"<{self.tag}>"
@@ -83,7 +90,7 @@ def parse_xml(data: bytes, file: Path | str) -> Element:
         stack.append(element)
 
     def entity(*_: object) -> None:
-        raise refusal(file, parser.CurrentLineNumber, "XML entities are not supported; write their text in place")
+        raise bad(file, "XML entities are not supported; write their text in place", parser.CurrentLineNumber)
 
     parser.StartElementHandler = start
     parser.EndElementHandler = lambda _: stack.pop()
@@ -91,7 +98,7 @@ def parse_xml(data: bytes, file: Path | str) -> Element:
     try:
         parser.Parse(data, True)
     except expat.ExpatError as error:
-        raise refusal(file, error.lineno, f"is not valid XML: {expat.ErrorString(error.code)}") from None
+        raise bad(file, f"is not valid XML: {expat.ErrorString(error.code)}", error.lineno) from None
     except (LookupError, ValueError) as error:
-        raise refusal(file, 1, f"its encoding cannot be read ({error}); save it as UTF-8") from None
+        raise bad(file, f"its encoding cannot be read ({error}); save it as UTF-8", 1) from None
     return stack[0].children[0]

@@ -6,6 +6,7 @@ TABLE_BYTES = 20_000_000
 XML_BYTES = 20_000_000
 XML_ELEMENTS = 300_000
 MESH_BYTES = 50_000_000
+"""A mesh, or a map's image."""
 NESTING = 40
 YAML_VALUES = 500_000
 """Counted with every alias written out."""

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from planner.formats import limits
 from planner.formats.place import Place
-from planner.formats.report import Report, is_file, refusal
+from planner.formats.report import Report, is_file
 from planner.formats.sections import Fraction, Positive, Section, Text, Triple
-from planner.model.diagnostics import InputError
+from planner.model.diagnostics import InputError, bad
 from planner.model.pose import Pose, pose, translation
 from planner.model.shapes import Box
 
@@ -66,9 +66,9 @@ def _pixels(path: Path, report: Report) -> tuple[NDArray[np.uint8], NDArray[np.b
             return (np.asarray(image) >> 8).astype(np.uint8), np.ones((image.height, image.width), bool)
         rgba = np.asarray(image.convert("RGBA"))
     except Image.DecompressionBombError:
-        raise refusal(path, 0, f"has more than {limits.MAP_CELLS:,} cells, which is the limit") from None
+        raise bad(path, f"has more than {limits.MAP_CELLS:,} cells, which is the limit") from None
     except (OSError, ValueError, SyntaxError):
-        raise refusal(path, 0, "cannot be read as a PGM, PNG or BMP image") from None
+        raise bad(path, "cannot be read as a PGM, PNG or BMP image") from None
     return (rgba[..., :3].sum(-1, np.uint16) // 3).astype(np.uint8), rgba[..., 3] == 255
 
 
@@ -93,5 +93,5 @@ def rectangles(cells: NDArray[np.bool_], file: Path) -> NDArray[np.int64]:
             found.append((left, bottom, right, top))
         if len(found) > limits.MAP_BOXES:
             hint = "crop it, remove its speckle, or use a coarser resolution"
-            raise refusal(file, 0, f"needs more than {limits.MAP_BOXES:,} boxes, which is the limit; {hint}")
+            raise bad(file, f"needs more than {limits.MAP_BOXES:,} boxes, which is the limit; {hint}")
     return np.array(found, np.int64).reshape(-1, 4)

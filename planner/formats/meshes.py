@@ -1,5 +1,6 @@
 """STL, OBJ, DAE, PLY and GLB files as triangles in metres."""
 
+import codecs
 import contextlib
 import io
 import itertools
@@ -15,30 +16,33 @@ import numpy as np
 
 from planner.formats import limits
 from planner.formats.elements import Element, parse_xml
-from planner.formats.report import refusal
-from planner.model.diagnostics import InputError
+from planner.model.diagnostics import InputError, bad
 from planner.model.pose import apply
 from planner.model.shapes import Colour, Mesh
 
 Piece: TypeAlias = tuple[Mesh, Colour | None]
 KINDS = ("stl", "obj", "dae", "ply", "glb")
+TOO_MANY = f"brings the triangles to more than {limits.TRIANGLES:,}, which is the limit"
 _NOT_SHAPE = re.compile(r"(bind_material|_(images|effects|materials|animations|cameras?|lights?))$")
 
 
 def read_mesh(path: Path, data: bytes, room: int) -> list[Piece]:
     """One mesh for each colour, of at most `room` triangles in all. As in ROS, a DAE's up axis is not applied."""
     if (kind := path.suffix.lower()[1:]) not in KINDS:
-        raise refusal(path, 0, f"is no mesh file that can be read; convert it to {', '.join(KINDS)}")
+        raise bad(path, f"is no mesh file that can be read; convert it to {', '.join(KINDS)}")
     if data.startswith(b"version https://git-lfs"):
-        raise refusal(path, 0, "is a Git LFS pointer, not the mesh; fetch it with: git lfs pull")
-    too_many = refusal(path, 0, f"brings the triangles to more than {limits.TRIANGLES:,}, which is the limit")
-    if kind == "obj":  # A face takes so few bytes that the file's size does not bound the memory.
+        raise bad(path, "is a Git LFS pointer, not the mesh; fetch it with: git lfs pull")
+    too_many = bad(path, TOO_MANY)
+    if kind == "obj":
+        # trimesh skips a vertex that does not start its line with "v ", and the faces then name the wrong ones.
+        data = re.sub(rb"\n +", b"\n", b"\n" + data.removeprefix(codecs.BOM_UTF8).replace(b"\t", b" "))
+        # A face takes so few bytes that the file's size does not bound the memory.
         counts = itertools.accumulate(len(face[0].split()) - 3 for face in re.finditer(rb"\nf\s.*", data))
         if any(count > room for count in counts):
             raise too_many
     by_colour = defaultdict[Colour | None, list[Mesh]](list)
     try:
-        for mesh, colour in _collada(path, data) if kind == "dae" else _other(path, data, kind):
+        for mesh, colour in _collada(path, data) if kind == "dae" else _trimesh(path, data, kind):
             if (room := room - len(mesh.faces)) < 0:
                 raise too_many
             if len(mesh.faces):
@@ -46,12 +50,15 @@ def read_mesh(path: Path, data: bytes, room: int) -> list[Piece]:
     except InputError:
         raise
     except Exception as error:  # The libraries raise anything at all on a damaged file.
-        raise refusal(path, 0, f"cannot be read as {kind.upper()}: {str(error)[:200]}") from None
+        raise bad(path, f"cannot be read as {kind.upper()}: {str(error)[:200]}") from None
     pieces = [(joined(meshes), colour) for colour, meshes in by_colour.items()]
     if not pieces:
-        raise refusal(path, 0, "has no triangles; it may be damaged or cut short")
+        raise bad(path, "has no triangles; it may be damaged or cut short")
+    declared = re.search(rb"element face (\d{1,15})", data) if kind == "ply" else None
+    if declared and sum(len(mesh.faces) for mesh, _ in pieces) < int(declared[1]):
+        raise bad(path, f"has fewer than the {int(declared[1]):,} faces that its header gives; it may be cut short")
     if not all((np.abs(mesh.vertices) <= limits.MAGNITUDE).all() for mesh, _ in pieces):
-        raise refusal(path, 0, "has a vertex that is not a finite number")
+        raise bad(path, "has a vertex that is not a finite number")
     return pieces
 
 
@@ -79,7 +86,7 @@ def _placed(vertices: Any, faces: Any, matrix: Any) -> Mesh:
     return Mesh(apply(np.asarray(matrix, float), vertices), faces[:, ::-1] if np.linalg.det(matrix) < 0 else faces)
 
 
-def _other(path: Path, data: bytes, kind: str) -> Iterator[Piece]:
+def _trimesh(path: Path, data: bytes, kind: str) -> Iterator[Piece]:
     import trimesh
 
     logging.getLogger("trimesh").setLevel(logging.ERROR)
@@ -88,9 +95,9 @@ def _other(path: Path, data: bytes, kind: str) -> Iterator[Piece]:
     for node in scene.graph.nodes_geometry:
         matrix, name = scene.graph[node]
         if isinstance(geometry := scene.geometry[name], trimesh.Trimesh):
-            material = getattr(geometry.visual, "material", None)
-            plain = material is None or getattr(material, "name", None) in (None, "material_0")
-            colour = None if plain or material is None else _colour(material.main_color / 255)
+            material: Any = getattr(geometry.visual, "material", None)
+            named = getattr(material, "name", None) not in (None, "material_0")  # That is trimesh's own default.
+            colour = _colour(material.main_color / 255) if named else None
             yield _placed(geometry.vertices, geometry.faces, matrix), colour
 
 
@@ -133,12 +140,7 @@ def _symbol_colours(root: ElementTree.Element) -> dict[str | None, Colour]:
 
 def _check_instances(root: Element) -> None:
     """Nodes that repeat each other can stand for billions, in a small file."""
-    nodes: dict[str, Element] = {}
-    waiting = [root]
-    while waiting:
-        element = waiting.pop()
-        nodes[f"#{element.attributes.get('id')}"] = element
-        waiting += element.children
+    nodes = {f"#{element.attributes.get('id')}": element for element in root.walk()}
     waiting, count = root.all("library_visual_scenes"), 0
     while waiting:
         element = waiting.pop()

@@ -11,9 +11,9 @@ from pydantic_core import ErrorDetails
 
 from planner.formats import limits
 from planner.formats.document import Keyed, Node, parse_yaml
-from planner.formats.report import Report, choices, quoted, refusal
+from planner.formats.report import Report, choices, quoted
 from planner.formats.sections import Name
-from planner.model.diagnostics import InputError
+from planner.model.diagnostics import InputError, bad
 
 T = TypeVar("T")
 
@@ -73,7 +73,7 @@ class Place:
         self.report.warn(self.file, self.line, self._labelled(message))
 
     def refusal(self, message: str) -> InputError:
-        return refusal(self.file, self.line, self._labelled(message))
+        return bad(self.file, self._labelled(message), self.line)
 
     def _labelled(self, message: str) -> str:
         return f"{self.label}: {message}" if self.label else message

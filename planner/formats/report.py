@@ -9,11 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from planner.formats import limits
-from planner.model.diagnostics import Diagnostic, InputError
-
-
-def refusal(file: Path | str, line: int, message: str) -> InputError:
-    return InputError([Diagnostic(str(file), line, message)])
+from planner.model.diagnostics import Diagnostic, InputError, bad
 
 
 def quoted(value: object) -> str:
@@ -32,6 +28,11 @@ def choices(name: object, known: Iterable[str], what: str) -> str:
     return f"{f'did you mean {lowered[close[0]]!r}? ' if close else ''}known {what}: {listed}"
 
 
+def likely_meant(name: str, known: Iterable[str]) -> str | None:
+    """The known name that this one is a misspelling of, if any is that near."""
+    return next(iter(difflib.get_close_matches(name[:100], list(known), 1, 0.8)), None)
+
+
 def is_file(path: Path) -> bool:
     """`Path.is_file` raises on a name that is too long, and in a folder that may not be read."""
     return os.path.isfile(path)  # noqa: PTH113
@@ -47,6 +48,14 @@ def siblings(path: Path) -> list[Path]:
         return sorted(path.parent.iterdir())
     except (OSError, ValueError):
         return []
+
+
+def decoded(data: bytes, file: Path | str) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise bad(file, "is not UTF-8 text; save it as UTF-8", line) from None
 
 
 def digest(data: bytes) -> str:
@@ -98,21 +107,17 @@ class Report:
         try:
             status = path.stat()
             if not stat.S_ISREG(status.st_mode):
-                raise refusal(path, 0, "is not a file")
+                raise bad(path, "is not a file")
             if (size := max(status.st_size, len(self._staged.get(path, b"")))) > limit:
-                raise refusal(path, 0, f"is {size / 1e6:.1f} MB; the limit is {limit / 1e6:g} MB")
+                raise bad(path, f"is {size / 1e6:.1f} MB; the limit is {limit / 1e6:g} MB")
             data = self._staged.get(path) or path.read_bytes()
         except OSError as error:
-            raise refusal(path, 0, f"cannot be read: {error.strerror}") from None
+            raise bad(path, f"cannot be read: {error.strerror}") from None
         self.files[path] = digest(data)
         return data
 
     def read_text(self, path: Path, limit: int) -> str:
-        try:
-            return self.read_bytes(path, limit).decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            raise refusal(path, line, "is not UTF-8 text; save it as UTF-8") from None
+        return decoded(self.read_bytes(path, limit), path)
 
 
 class TooManyErrors(InputError):

@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from planner.formats.check import check_file as check_file
 from planner.formats.pddl import rewrite_problem, with_action
-from planner.formats.project import copy_project as copy_project
 from planner.formats.project.arms import default_start
 from planner.formats.project.describe import Describer, numbers
 from planner.formats.project.draft import Draft
 from planner.formats.project.folders import DOMAIN_FILE, PROBLEM_FILE, PROJECT_FILE
-from planner.formats.report import digest, refusal
+from planner.formats.report import digest
+from planner.model.diagnostics import bad
 from planner.model.facts import Fact
 from planner.model.grasps import jaws_of
 from planner.model.pddl import Formula
@@ -133,7 +132,7 @@ def _placed(entry: dict[str, Any], thing: SceneObject, before: Placement, after:
 def _put_start(section: dict[str, Any], saved: WorldState, state: WorldState) -> None:
     robot, start = saved.robot, section.get("start") or {}
     if [joint.name for joint in robot.variables] != [joint.name for joint in state.robot.variables]:
-        raise refusal(PROJECT_FILE, 0, "the robot's joints have changed on disk; reload the project")
+        raise bad(PROJECT_FILE, "the robot's joints have changed on disk; reload the project")
     base = robot.base.joints if robot.base else ()
     for joint, old, value, default in zip(robot.variables, saved.q, state.q, default_start(robot), strict=True):
         if abs(value - old) <= TOLERANCE:

@@ -1,6 +1,5 @@
 """What the sections of a YAML file are built from: a pydantic base class, and types for its fields."""
 
-import difflib
 import math
 import re
 from typing import Annotated, Any, ClassVar, Self
@@ -18,8 +17,11 @@ from pydantic import (
 
 from planner.formats import limits
 from planner.formats.document import Keyed, plain
-from planner.formats.report import choices, quoted
+from planner.formats.report import choices, likely_meant, quoted
 from planner.model.pose import Pose, from_quat_xyzw, pose
+
+MOST_RADIANS = 7.0
+"""A full turn, and a little. A larger angle was meant in degrees."""
 
 
 class Section(BaseModel):
@@ -53,7 +55,7 @@ class Section(BaseModel):
         for key in [key for key in data if key not in keys]:
             info.context.unknown_key(data.lines[key], key, keys)
             # Reading on with the likely key spares the user the errors that would follow from this one.
-            for meant in difflib.get_close_matches(key[:100], keys, 1, 0.8):
+            if meant := likely_meant(key, keys):
                 known.setdefault(meant, data[key])
         if "colour" in known and known["colour"] is None:
             raise ValueError('colour is empty: # starts a comment, so write it in quotes, as "#c0392b"')
@@ -125,6 +127,12 @@ def _three_angles(data: Any) -> Any:
     return data
 
 
+def _radians(given: tuple[float, ...]) -> tuple[float, ...]:
+    if abs(largest := max(given, key=abs)) > MOST_RADIANS:
+        raise ValueError(f"{largest:g} is more than a full turn; angles are in radians")
+    return given
+
+
 def _text(text: str) -> str:
     if not text or not text.isprintable():
         raise ValueError(f"expected one line of text, not {quoted(text)}")
@@ -140,6 +148,7 @@ Direction = Annotated[Triple, AfterValidator(_unit)]
 Range = Annotated[tuple[Number, Number], AfterValidator(_rising)]
 Span = Annotated[Range, BeforeValidator(_twice, json_schema_input_type=float | tuple[float, float])]
 """A range, or one number."""
+AngleSpan = Annotated[Span, AfterValidator(_radians)]
 Quaternion = Annotated[tuple[Number, Number, Number, Number], AfterValidator(_quaternion)]
 Text = Annotated[str, AfterValidator(_text)]
 Name = Annotated[str, AfterValidator(_name)]
@@ -156,7 +165,7 @@ class Posed(Section):
 
     xyz: Triple = (0.0, 0.0, 0.0)
     """Metres."""
-    rpy: Annotated[Triple, BeforeValidator(_three_angles)] | None = None
+    rpy: Annotated[Triple, BeforeValidator(_three_angles), AfterValidator(_radians)] | None = None
     """Radians about the fixed x, y and z axes, in that order."""
     quat_xyzw: Quaternion | None = None
     quat_wxyz: Quaternion | None = None

@@ -49,6 +49,7 @@ def robot_with(folder, name, data, scale="1 1 1"):
     return folder / "r.urdf"
 
 
+BARE_OBJ = b"v " + exported(0.1, "obj").partition(b"\nv ")[2]
 CUBES = {
     "inches.dae": (dae(0.1 / 0.0254, unit=0.0254), "1 1 1"),
     "node-scale.DAE": (dae(2, scale=0.05), "1 1 1"),
@@ -57,6 +58,10 @@ CUBES = {
     "millimetres.stl": (exported(100, "stl"), "0.001 0.001 0.001"),
     "one-factor.STL": (exported(100, "stl_ascii"), "0.001"),
     "mirrored.obj": (b"mtllib gone.mtl\nusemtl gone\n" + exported(0.1, "obj"), "1 -1 1"),
+    "notepad.obj": (b"\xef\xbb\xbf" + BARE_OBJ.replace(b"\n", b"\r\n"), "1 1 1"),
+    "indented.obj": (BARE_OBJ.replace(b"\nv ", b"\n  v ", 1), "1 1 1"),
+    "tabs.obj": (BARE_OBJ.replace(b" ", b"\t"), "1 1 1"),
+    "latin-1.obj": (b"# pi\xe8ce\n" + BARE_OBJ, "1 1 1"),
     "cube.ply": (exported(0.1, "ply"), "1 1 1"),
     "cube.glb": (exported(0.1, "glb"), "1 1 1"),
 }
@@ -81,6 +86,7 @@ def test_a_mesh_keeps_its_own_colours(tmp_path):
 REPEATING = "".join(f'<node id="n{i}">' + f'<instance_node url="#n{i + 1}"/>' * 10 + "</node>" for i in range(12))
 BROKEN = {
     "cut.stl": (exported(0.1, "stl")[:-70], "cut.stl"),
+    "cut.ply": (trimesh.creation.box().export(file_type="ply", encoding="ascii")[:-32], "cut short"),
     "empty.obj": (b"# nothing\n", "no triangles"),
     "pointer.stl": (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
     "part.step": (b"ISO-10303-21;", "convert it"),

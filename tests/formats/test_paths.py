@@ -1,5 +1,6 @@
 import pytest
 
+from planner.formats import limits
 from planner.formats.check import check_file
 from planner.model.pose import pose
 from tests.formats.samples import LISTED_PATH, errors, load
@@ -37,6 +38,8 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
     [
         ("yaw", "yaww", 1, "did you mean 'yaw'"),
         (",x,", ",x (mm),", 1, "metres"),
+        ("roll,pitch,yaw", "roll_deg,pitch_deg,yaw_deg", 1, "radians"),
+        pytest.param("1.5", '"1.5' + "\n0" * 70_000, 3, "quote is left open", id="quote"),
         (",yaw", ",travel", 1, "lacks yaw"),
         ("roll", "x", 1, "two columns"),
         ("time,x,y,z,roll,pitch,yaw\n", "", 1, "header row"),
@@ -46,6 +49,9 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
         ("1.5", "#DIV/0!", 3, "time must be a number"),
         ("1.5", '"1,500"', 3, "decimal or thousands"),
         ("1.5", "0", 3, "later than"),
+        ("\n0,", "\n1700000000.25,", 3, "1.5 follows 1700000000.25"),
+        (",0.5", ",28.6", 3, "angles are in radians"),
+        (CLEAN.partition("\n")[2], "", 1, "no rows"),
     ],
 )
 def test_a_fault_in_a_table_is_named_with_its_line(tmp_path, old, new, line, message):
@@ -57,3 +63,9 @@ def test_a_column_of_remarks_is_left_out_with_a_warning(tmp_path):
     assert len(path(tmp_path, CLEAN.replace("yaw", "yaw,remarks").replace(",0.5", ",0.5,slow here"))) == 2
     [found] = check_file(tmp_path)
     assert found.warning and "'remarks'" in found.message
+
+
+def test_a_table_past_its_limit_is_refused_before_its_numbers_are_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "WAYPOINTS", 1)
+    [found] = errors(path, tmp_path, CLEAN.replace("\n0,", "\nnone,"))
+    assert "the limit" in found.message and found.line == 3

@@ -167,6 +167,7 @@ def test_an_init_that_contradicts_the_scene_is_a_warning(tmp_path):
     assert line_of(found).startswith("(holding cup)")
 
 
+DUST = "{object: table, size: [1, 1]}"
 FAULTS = [
     ("version: 1", "version: 2", "reads version 1"),
     ("predicates:", "marign: 0.1\npredicates:", "did you mean 'margin'"),
@@ -178,6 +179,10 @@ FAULTS = [
     ("surface: top", "surface: tpo", "known words: top"),
     ("surface: top", "xyz: [1, 1, 1]", "already on line 13"),
     ("surface: top", "rpy: [0, 0, 0, 1]", "quat_xyzw or quat_wxyz"),
+    ("surface: top", "rpy: [0, 0, -90]", "-90 is more than a full turn"),
+    ("yaw: [-1, 1]", "yaw: [-10, 10]", "angles are in radians"),
+    ("  cup:", "  cup:\n    max_tilt: 5", "angles are in radians"),
+    ("movable: true", "grasps: [{kind: side, pitch: 30}]\n    movable: true", "angles are in radians"),
     ("surface: top", "quat: [0, 0, 0, 1]", "quat_xyzw or quat_wxyz"),
     ("surface: top", "quat_xyzw: [0, 0, 90, 1]", "length 1"),
     ("surface: top", "surface: !!python/name:os.system", "tag"),
@@ -217,6 +222,12 @@ FAULTS = [
     ("skills:", "observers: {clean: lab.py:look}\nskills:", "no file"),
     ("skills:", "observers: {clean: lab.py}\nskills:", "lab.py:FUNCTION"),
     ("skills:", "observers: {empty: driver}\nskills:", "already under 'predicates'"),
+    ("skills:", f"simulation: {{quantities: {{dust: {DUST}, Dust: {DUST}}}}}\nskills:", "clashes with 'dust'"),
+    (
+        "skills:",
+        "simulation: {facts: {(clean table): {locks: chest}, (CLEAN table): {unlocks: chest}}}\nskills:",
+        "another spelling",
+    ),
     ("frame: ?i", "frame: ?x", "known parameters: ?i, ?s"),
     ("?i/rim", "?i/brim", "may be 'cup', but 'cup' has no frame 'brim'"),
     ("{take: ?i}", "{take: ?s}", "cannot be moved"),
@@ -227,6 +238,7 @@ FAULTS = [
     ("time: 1.5", "time: 0", "later than"),
     ("time: 1.5", "time: 1.5, travel: 1", "every waypoint"),
     ("time: 1.5", "time: 1.5, force: [0, 0, 99]", "force_limit"),
+    ("path: [{take: ?i}]", r'path: "~a\0.csv"', "one line of text"),
     ("policy: playback", "policy: force", "needs a 'force'"),
     ("policy: playback", "policy: learned", "needs a source"),
     ("policy: playback", "policy: {kind: learned, source: wipe.onnx}", "no file"),
@@ -295,3 +307,13 @@ def test_the_manuals_project_loads(tmp_path):
         (tmp_path / name).write_text(text)
     project = load_project(tmp_path)
     assert project.warnings == () and project.scene["cup"].grasps
+
+
+def test_a_bad_driver_setting_is_placed_at_its_line_or_the_nearest_above():
+    project = load_project("bimanual-spread")
+    lines = (project.folder / "project.yaml").read_text().splitlines()
+    for key, starts in (("arms.right", "right:"), ("arms.right.nonsense", "right:"), ("", "ros2:")):
+        problem = project.bad_setting("ros2", key, "is wrong")
+        assert lines[problem.line - 1].strip().startswith(starts)
+        assert problem.line > lines.index("drivers:")
+    assert project.bad_setting("sim", "seed", "is wrong").line == 0

@@ -219,6 +219,7 @@ def test_a_mesh_that_was_exported_again_is_not_replaced_by_the_old_one(tmp_path)
     (tmp_path / "chest.obj").write_text(triangle.format(0.2))
     before = contents(tmp_path)
     assert errors(save_project, project, moved(project), [])[0].file.endswith("chest.obj")
+    assert errors(add_skill, project, replace(project.skills["pick"], lift=0.1))[0].file.endswith("chest.obj")
     assert contents(tmp_path) == before
 
 

@@ -90,7 +90,7 @@ def test_a_joint_with_no_real_range_is_free_to_turn(tmp_path, change):
 def test_lesser_faults_load_with_a_warning_each(tmp_path):
     file = changed(
         tmp_path,
-        ('velocity="1"', 'velocity="0"'),
+        ('velocity="1"', 'velocity="0" gear_velocity="8"'),
         ('lower="0" upper="0.5"', 'lower="0" upper="0"'),
         (f"<collision><geometry>{SPHERE}</geometry></collision>", ""),
         ('<cylinder radius="0.04" length="0.4"/>', '<mesh filename="gone.dae"/>'),
@@ -103,6 +103,22 @@ def test_lesser_faults_load_with_a_warning_each(tmp_path):
     assert all(one.warning for one in found)
     expected = ["no link 'camera'", "not drawn", "'palm' has no <collision>", "no speed limit", "cannot move"]
     assert all(text in one.message for text, one in zip(expected, found, strict=True))
+
+
+@pytest.mark.parametrize(
+    "old, new, message",
+    [
+        ('<origin xyz="0 0 0.3"/>', '<origin xzy="0 0 0.3"/>', "did you mean 'xyz'"),
+        ('<origin xyz="0 0 0.3"/>', '<orgin xyz="0 0 0.3"/>', "did you mean 'origin'"),
+        ('<link name="palm">', '<link name="palm"><origin xyz="0 0 1"/>', "<origin> is skipped here"),
+        ('multiplier="-1"', 'multiplyer="-1"', "did you mean 'multiplier'"),
+        (SPHERE, f'{SPHERE}</geometry><geometry><box size="1 1 1"/>', "second <geometry>"),
+        ('lower="-3" upper="3"', 'lower="-170" upper="170"', "radians"),
+    ],
+)
+def test_a_slip_that_changes_the_robot_gets_a_warning(tmp_path, old, new, message):
+    [found] = check_file(changed(tmp_path, (old, new)))
+    assert found.warning and message in found.message and new in line_of(found)
 
 
 def test_an_srdf_may_disable_a_link_against_all_but_some(tmp_path):
@@ -173,6 +189,10 @@ def test_xacro_is_expanded_only_when_trusted(tmp_path):
     written(tmp_path / "parts/ball.xacro", BALL)
     file = written(tmp_path / "stack/stack.urdf", XACRO)
     assert "--trust" in errors(read_robot, file)[0].message
+    assert (
+        "xacro 'my arm.urdf' -o 'my arm.expanded.urdf'"
+        in errors(read_robot, written(tmp_path / "my arm.urdf", XACRO))[0].message
+    )
     assert read_robot(file, trusted=True).joints[0].parent_tform_joint[2, 3] == pytest.approx(0.2)
 
 
@@ -190,6 +210,26 @@ def test_a_xacro_fault_is_explained(tmp_path, text, message):
     written(tmp_path / "parts/ball.xacro", BALL)
     [found] = check_file(written(tmp_path / "stack.xacro", text), trusted=True)
     assert message in found.message
+
+
+@pytest.mark.parametrize(
+    "old, new, message",
+    [
+        ('<child link="b"/>', '<child link="c"/>', "names the child link 'c'"),
+        ('<xacro:ball name="b"/>', '<xacro:bal name="b"/>', "unknown macro"),
+        ("2 * $(arg rise)", "2 * rise", "'rise' is not defined"),
+        ("ball.xacro", "bal.xacro", "No such file"),
+        ('<xacro:ball name="b"/>', '<xacro:ball name="b"/><link name="a"/>', "on line 2 of "),
+        ('radius="0.03"', 'radius="${-1}"', "negative"),
+        ('radius="0.03"', 'radius="${size}"', "'size' is not defined"),
+        ('radius="0.03"', "radius=1", "not valid XML"),
+        ("</xacro:macro>", '<link name="tip"/></xacro:macro>', "used twice"),
+    ],
+)
+def test_a_fault_in_xacro_has_the_file_and_line_where_it_was_written(tmp_path, old, new, message):
+    written(tmp_path / "parts/ball.xacro", BALL.replace(old, new))
+    found = errors(lambda: read_robot(written(tmp_path / "stack.xacro", XACRO.replace(old, new)), trusted=True))[0]
+    assert message in found.message and new in line_of(found)
 
 
 def test_a_long_chain_is_read_and_a_longer_one_refused(tmp_path):

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from planner.formats import report
 from planner.model.diagnostics import Diagnostic, InputError
 
 if TYPE_CHECKING:
@@ -88,21 +89,19 @@ def _parser() -> Lark:
 
 
 def quoted(node: Node | str) -> str:
-    text = str(node)
-    return repr(text if len(text) <= 60 else f"{text[:57]}...")
+    return report.quoted(str(node))
 
 
 def read_text(path: Path | str) -> str:
+    """Of a file, or of a pipe from a program that makes problems."""
     source = Source(str(path))
     try:
         with Path(path).open("rb") as file:
             data = file.read(MAX_BYTES + 1)
-        source.check_size(len(data))
-        return data.decode("utf-8-sig")
     except OSError as error:
         source.fail(0, f"cannot be read: {error.strerror}")
-    except UnicodeDecodeError as error:
-        source.fail(error.object.count(b"\n", 0, error.start) + 1, "is not UTF-8 text; save it as UTF-8")
+    source.check_size(len(data))
+    return report.decoded(data, path)
 
 
 class Source:

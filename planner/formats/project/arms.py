@@ -7,15 +7,17 @@ import numpy as np
 
 from planner.formats.place import Place
 from planner.formats.report import quoted
-from planner.formats.sections import Number, Positive, Section, Text
+from planner.formats.sections import MOST_RADIANS, Number, Positive, Section, Text
 from planner.model.diagnostics import InputError
+from planner.model.plan import BASE
 from planner.model.pose import Array, apply, invert
 from planner.model.robot import Arm, Gripper, JointKind, Robot
 from planner.model.scene import WORLD
 from planner.model.skill import HAND
 
-RESERVED = (WORLD, HAND, "base")
+RESERVED = (WORLD, HAND, BASE)
 WIDEST = 1.0
+"""Metres. A wider gripper was measured in other units."""
 
 
 class GripperSection(Section):
@@ -142,7 +144,7 @@ def check_value(robot: Robot, name: str, value: float, at: Place) -> float:
     joint = robot.variables[robot.variable_index[name]]
     within = min(max(value, joint.lower), joint.upper)
     if abs(within - value) > 1e-4:
-        hint = "; angles are in radians" if joint.kind is JointKind.REVOLUTE and abs(value) > 7 else ""
+        hint = "; angles are in radians" if joint.kind is JointKind.REVOLUTE and abs(value) > MOST_RADIANS else ""
         at.error(f"{value:g} is outside the limits of {quoted(name)}, {joint.lower:g} to {joint.upper:g}{hint}")
     return within
 

@@ -4,14 +4,15 @@ import os
 import shutil
 import stat
 import tempfile
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from planner.formats import limits
 from planner.formats.document import parse_yaml
 from planner.formats.editing import edited
 from planner.formats.project.folders import PROJECT_FILE, RESOURCES, SCHEMA_FILE, find_project, is_bundled, local_name
-from planner.formats.report import Report, refusal
+from planner.formats.report import Report
+from planner.model.diagnostics import bad
 
 
 def copy_project(source: Path | str, destination: Path | str) -> Path:
@@ -19,9 +20,9 @@ def copy_project(source: Path | str, destination: Path | str) -> Path:
     folder, target = find_project(source), Path(destination).resolve()
     try:
         if target.exists() and not (target.is_dir() and not any(target.iterdir())):
-            raise refusal(destination, 0, "already exists; choose a new or an empty folder")
+            raise bad(destination, "already exists; choose a new or an empty folder")
         if target.is_relative_to(folder):
-            raise refusal(destination, 0, f"is inside {folder}; choose a folder outside it")
+            raise bad(destination, f"is inside {folder}; choose a folder outside it")
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".copying-", dir=target if target.exists() else target.parent) as spare:
             copy = Path(spare, "project")
@@ -33,7 +34,7 @@ def copy_project(source: Path | str, destination: Path | str) -> Path:
             for path in list(copy.iterdir()):
                 path.rename(target / path.name)
     except OSError as error:
-        raise refusal(destination, 0, f"cannot be written: {error.strerror or error}") from None
+        raise bad(destination, f"cannot be written: {error.strerror or error}") from None
     return target
 
 
@@ -59,6 +60,6 @@ def _anchored(data: Any, source: Path) -> Any:
         return {key: _anchored(value, source) for key, value in data.items()}
     if isinstance(data, list):
         return [_anchored(value, source) for value in data]
-    if isinstance(data, str) and (path := Path(local_name(data))).parts[:1] == ("..",):
-        return os.path.normpath(source / path)
+    if isinstance(data, str) and PureWindowsPath(data).parts[:1] == ("..",):  # It splits at both kinds of slash.
+        return os.path.normpath(source / local_name(data))
     return data

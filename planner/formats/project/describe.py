@@ -18,7 +18,7 @@ from planner.model.pose import Array, Pose, rpy_of
 from planner.model.region import Region
 from planner.model.scene import Grasp, SceneObject
 from planner.model.shapes import GREY, Box, Geom, Mesh, Sphere
-from planner.model.skill import Beside, Resting, Sampled, Skill, Start, Waypoint, Within
+from planner.model.skill import END_BOUNDS, Beside, Resting, Sampled, Skill, Start, Waypoint, Within
 
 LONGEST_LISTED = 24
 """A path with more waypoints goes into a CSV file."""
@@ -105,7 +105,7 @@ class Describer:
             data["stance"] = dict(zip(("x", "y", "yaw"), numbers(skill.stance), strict=True))
         if (path := self._path(skill.path, skill.name)) != [{"time": 0}]:
             data["path"] = path
-        if not np.array_equal(skill.end, Skill("", (), "", skill.start).end):
+        if not np.array_equal(skill.end, END_BOUNDS):
             data["end"] = _bounds(skill.end)
         data |= _settings(skill, "approach", "retreat", "lift", "touch", "corridor", "motion_planner")
         return data | _present(volume=[self._geom(g, skill.name) for g in skill.volume], policy=_settings(skill.policy))

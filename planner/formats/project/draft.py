@@ -17,8 +17,8 @@ from planner.formats.loaded import LoadedProject
 from planner.formats.project.describe import Describer
 from planner.formats.project.folders import DOMAIN_FILE, PROBLEM_FILE, PROJECT_FILE, is_bundled
 from planner.formats.project.loading import read_project
-from planner.formats.report import Report, refusal
-from planner.model.diagnostics import Diagnostic, InputError
+from planner.formats.report import Report, digest
+from planner.model.diagnostics import Diagnostic, InputError, bad
 from planner.model.project import Project
 
 
@@ -28,23 +28,21 @@ class Draft:
     def __init__(self, project: Project) -> None:
         self.folder = project.folder
         if is_bundled(self.folder):
-            raise refusal(
-                self.folder, 0, f"is bundled, so save a copy; make one with: tasp new DIR --from {project.name}"
-            )
+            raise bad(self.folder, f"is bundled, so save a copy; make one with: tasp new DIR --from {project.name}")
         if not isinstance(project, LoadedProject):
-            raise refusal(self.folder, 0, "this project was not loaded from files, so it cannot be saved into them")
+            raise bad(self.folder, "this project was not loaded from files, so it cannot be saved into them")
         self._project = project
-        self._original = self._unchanged_files()
+        names = (PROJECT_FILE, DOMAIN_FILE, PROBLEM_FILE)
+        self._original = {name: Report().read_bytes(self.folder / name, limits.TABLE_BYTES) for name in names}
+        self._require_unchanged()
         self.texts = {name: data.decode("utf-8-sig") for name, data in self._original.items()}
         self._root = parse_yaml(self.texts[PROJECT_FILE], self.folder / PROJECT_FILE, Report())
         self.data: dict[str, Any] = unshared(self._root.data)
         self.describer = Describer()
 
     def stored(self) -> Project:
-        """The project as its files give it, none of which may have changed: a new mesh would pass for an edit."""
-        project = self._read({})
-        self._require_unchanged(project.digests)
-        return project
+        """The project as its files give it now."""
+        return self._read({})
 
     def write(self) -> Project:
         """The project as it now loads. Nothing is changed unless it does load."""
@@ -61,32 +59,26 @@ class Draft:
                         undo.callback(path.unlink, missing_ok=True)
                         path.write_bytes(data)
                 project = self._read(staged)
-                self._unchanged_files()
+                self._require_unchanged()
                 for path, data in staged.items():
                     _replace(path, data)
                     undo.callback(_replace, path, self._original[path.name])
                 undo.pop_all()
         except OSError as error:
-            raise refusal(error.filename or self.folder, 0, f"cannot be written: {error.strerror}") from None
+            raise bad(error.filename or self.folder, f"cannot be written: {error.strerror}") from None
         except InputError as error:
             cause = Diagnostic(str(self.folder), 0, "nothing was saved, since the project would have these errors")
             raise InputError([cause, *(found for found in error.diagnostics if not found.warning)]) from None
         return project
 
-    def _read(self, staged: Mapping[Path, bytes]) -> LoadedProject:
+    def _read(self, staged: Mapping[Path, bytes]) -> Project:
         return read_project(self.folder, Assets(Report(staged), self._project.trusted))
 
-    def _unchanged_files(self) -> dict[str, bytes]:
-        report = Report()
-        names = (PROJECT_FILE, DOMAIN_FILE, PROBLEM_FILE)
-        files = {name: report.read_bytes(self.folder / name, limits.TABLE_BYTES) for name in names}
-        self._require_unchanged(report.files)
-        return files
-
-    def _require_unchanged(self, digests: Mapping[Path, str]) -> None:
-        for path, digest in digests.items():
-            if digest != self._project.digests.get(path):
-                raise refusal(path, 0, "has changed since it was loaded; reload the project, or save a copy")
+    def _require_unchanged(self) -> None:
+        """Every file counts, since a mesh that differs from the scene's would pass for an edit, and be replaced."""
+        for path, loaded in self._project.digests.items():
+            if digest(Report().read_bytes(path, limits.MESH_BYTES)) != loaded:
+                raise bad(path, "has changed since it was loaded; reload the project, or save a copy")
 
 
 def _replace(path: Path, data: bytes) -> None:

@@ -8,7 +8,8 @@ from pathlib import Path
 import resources
 from planner.formats import limits
 from planner.formats.place import Place
-from planner.formats.report import Report, choices, is_file, is_folder, refusal, siblings
+from planner.formats.report import Report, choices, is_file, is_folder, siblings
+from planner.model.diagnostics import bad
 
 PROJECT_FILE, DOMAIN_FILE, PROBLEM_FILE = "project.yaml", "domain.pddl", "problem.pddl"
 RESOURCES = Path(resources.__file__).resolve().parent
@@ -34,8 +35,8 @@ def find_project(name: Path | str) -> Path:
     if str(name) in bundled:
         return bundled[str(name)]
     if is_folder(folder):
-        raise refusal(folder, 0, f"this folder has no {PROJECT_FILE}; start one with: tasp new DIR --from PROJECT")
-    raise refusal(name, 0, f"is neither a project folder nor a bundled project; {choices(name, bundled, 'projects')}")
+        raise bad(folder, f"this folder has no {PROJECT_FILE}; start one with: tasp new DIR --from PROJECT")
+    raise bad(name, f"is neither a project folder nor a bundled project; {choices(name, bundled, 'projects')}")
 
 
 def local_name(name: str) -> str:

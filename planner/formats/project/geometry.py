@@ -10,7 +10,7 @@ from planner.formats.assets import Assets
 from planner.formats.maps import read_map
 from planner.formats.place import Place
 from planner.formats.project.folders import existing_file
-from planner.formats.sections import Posed, Positive, Rgba, Section, Span, Text, Triple
+from planner.formats.sections import AngleSpan, Posed, Positive, Rgba, Section, Span, Text, Triple
 from planner.model.pose import Array
 from planner.model.region import Region
 from planner.model.shapes import GREY, Box, Capsule, Cylinder, Geom, Shape, Sphere
@@ -25,9 +25,9 @@ class BoundsSection(Section):
     x: Span | None = None
     y: Span | None = None
     z: Span | None = None
-    roll: Span | None = None
-    pitch: Span | None = None
-    yaw: Span | None = None
+    roll: AngleSpan | None = None
+    pitch: AngleSpan | None = None
+    yaw: AngleSpan | None = None
 
     def array(self, default: Array | None = None) -> Array:
         rows = np.zeros((6, 2)) if default is None else default

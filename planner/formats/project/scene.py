@@ -1,5 +1,6 @@
 """The `scene` section: objects, and where they start."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, Self
@@ -13,7 +14,19 @@ from planner.formats.place import Place
 from planner.formats.project.arms import RESERVED
 from planner.formats.project.geometry import RegionSection, ShapeSection, read_geoms
 from planner.formats.report import quoted
-from planner.formats.sections import Direction, Fraction, Name, NotNegative, Number, Posed, Positive, Section, Span
+from planner.formats.sections import (
+    MOST_RADIANS,
+    AngleSpan,
+    Direction,
+    Fraction,
+    Name,
+    NotNegative,
+    Number,
+    Posed,
+    Positive,
+    Section,
+    Span,
+)
 from planner.model.grasps import Jaws, grasps_for, jaws_of, side_grasps, top_grasps
 from planner.model.pose import translation
 from planner.model.robot import Robot
@@ -41,7 +54,7 @@ class JointSection(Section):
             raise ValueError("lets_go_at cannot be past the limit")
         if self.pitch and self.kind is not Travel.SCREW:
             raise ValueError("only a screw has a pitch")
-        if self.kind is Travel.HINGE and self.limit > 7:
+        if self.kind is Travel.HINGE and self.limit > MOST_RADIANS:
             raise ValueError(f"a limit of {self.limit:g} is more than a full turn; angles are in radians")
         return self
 
@@ -68,7 +81,7 @@ class GraspSection(RegionSection):
     kind: Literal["top", "side"] | None = None
     height: Span | None = None
     """From the shape's centre."""
-    pitch: Span = (0.0, 0.0)
+    pitch: AngleSpan = (0.0, 0.0)
     """Tilts the hand downwards."""
     depth: Number | None = None
     """How far the tool goes past the surface."""
@@ -106,12 +119,14 @@ class ObjectSection(Posed):
     grasps: tuple[GraspSection, ...] | None = None
     """By default, generated for a movable box or cylinder."""
     surface: SurfaceSection | None = None
-    mass: Positive = 0.2
+    mass: Positive = SceneObject.mass
     max_tilt: Positive | None = None
     """Radians from upright, while it is carried."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
+        if self.max_tilt and self.max_tilt > math.pi + 0.01:
+            raise ValueError(f"a max_tilt of {self.max_tilt:g} is past upside down; angles are in radians")
         lets_go = self.joint is not None and self.joint.lets_go_at is not None
         if self.travel and (self.joint is None or self.detached):
             raise ValueError("travel is only for an object that is on a joint")

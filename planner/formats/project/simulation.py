@@ -118,15 +118,16 @@ def read_physics(
     reader = _Reader(section, scene, domain, problem, observers)
     quantities = {
         name: Quantity(given.object, given.size, given.pose, given.cells, given.amount, given.capacity, given.colour)
-        for name, given in section.quantities.items()
-        if at["quantities"][name]["object"].known(given.object, scene, "object")
+        for name, here in (at["quantities"].entries() if section.quantities else ())
+        if here["object"].known((given := section.quantities[name]).object, scene, "object")
     }
     transfers = [reader.transfer(at["transfers"][i], given) for i, given in enumerate(section.transfers)]
-    facts = {
-        fact: reading
-        for text, given in section.facts.items()
-        if (reading := reader.reading(at["facts"][text], given)) and (fact := reader.fact(at["facts"][text], text))
-    }
+    facts: dict[Fact, Reading] = {}
+    for text, rule in section.facts.items():
+        here = at["facts"][text]
+        reading, fact = reader.reading(here, rule), reader.fact(here, text)
+        if reading and fact and facts.setdefault(fact, reading) is not reading:
+            here.error(f"{fact} is already given above, in another spelling")
     mishaps = [reader.mishap(at["mishaps"][i], given) for i, given in enumerate(section.mishaps)]
     modelled = {fact.predicate for fact in facts} | {mishap.sets for mishap in section.mishaps}
     changed = {effect.atom.predicate for action in domain.actions.values() for effect in action.effects}

@@ -32,6 +32,7 @@ from planner.formats.sections import (
 from planner.model.diagnostics import InputError
 from planner.model.pddl import Parameter
 from planner.model.planners import MOTION_PLANNERS
+from planner.model.scene import WORLD
 from planner.model.skill import (
     Beside,
     Grasping,
@@ -267,7 +268,9 @@ class _SkillReader:
         if at.data is None:
             return (Waypoint(),)
         if isinstance(at.data, str):
-            places = list(path_rows(existing_file(at.data, at), at.report))
+            if (name := at.parse(Text)) is None:
+                raise InputError(())
+            places = list(path_rows(existing_file(name, at), at.report))
         else:
             places = [at[index] for index in range(len(at.data))] if isinstance(at.data, list) else []
         if not 0 < len(places) <= limits.WAYPOINTS:
@@ -279,7 +282,7 @@ class _SkillReader:
         for (before, point), here in zip(pairwise(points), places[1:], strict=True):
             if point.time <= before.time:
                 raise here.refusal(
-                    f"each time must be later than the one before, and {point.time:g} follows {before.time:g}"
+                    f"each time must be later than the one before, and {point.time:.15g} follows {before.time:.15g}"
                 )
             for key in ("travel", "base"):
                 if (getattr(before, key) is None) != (getattr(point, key) is None):
@@ -309,7 +312,7 @@ class _SkillReader:
             at["tool"].error("a skill that starts 'resting' needs the held object as its tool")
         if isinstance(skill.start, Grasping | Resting):
             key = "grasps" if isinstance(skill.start, Grasping) else "surface"
-            if "/" in skill.frame or skill.frame == "world":
+            if "/" in skill.frame or skill.frame == WORLD:
                 at["frame"].error(f"this start uses an object's {key}, so the frame must be an object")
             for name in self.names.lacking(skill.frame, self.parameters or (), lambda thing: getattr(thing, key)):
                 at["start"].warn(f"{quoted(name)} has no '{key}', so this skill cannot be used on it")

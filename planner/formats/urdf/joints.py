@@ -70,6 +70,8 @@ def _limited(joint: Joint, element: Element, report: Report) -> Joint:
         return replace(joint, kind=JointKind.CONTINUOUS)
     if max(abs(lower), abs(upper)) > 1e6 and not joint.mimic:
         raise limit.refusal(f"{element} has limits of {lower:g} and {upper:g}; give its real range")
+    if joint.kind is JointKind.REVOLUTE and not joint.mimic and max(-lower, upper) > 50:
+        report.warn(limit.file, limit.line, f"{element} has limits of {lower:g} and {upper:g}; angles are in radians")
     return replace(joint, lower=lower, upper=upper)
 
 

@@ -81,7 +81,7 @@ def _primitive(element: Element) -> Shape:
         raise element.refusal(f"the size of a <{kind}> cannot be negative")
     match kind:
         case "box":
-            return Box(element.vector("size"))
+            return Box((sizes[0], sizes[1], sizes[2]))
         case "sphere":
             return Sphere(sizes[0])
         case "cylinder":

@@ -13,6 +13,7 @@ from planner.formats.urdf.joints import followed, read_joint, tree
 from planner.formats.urdf.links import LinkReader
 from planner.formats.urdf.macros import expand, uses_xacro
 from planner.formats.urdf.packages import Packages
+from planner.formats.urdf.slips import warn_of_slips
 from planner.formats.urdf.srdf import ignored_pairs
 from planner.model.diagnostics import InputError
 from planner.model.robot import Joint, JointKind, Robot
@@ -54,6 +55,7 @@ def read_robot_file(
     lesser problems go to the report."""
     report, packages = assets.report, Packages(urdf, folders or {})
     root = _root(urdf, packages, arguments or {}, assets)
+    warn_of_slips(root, report)
     link_elements, joint_elements = _by_name(root, "link", report), _by_name(root, "joint", report)
     reader = LinkReader(root, packages, assets)
     links = {name: reader.link(element) for name, element in link_elements.items()}
@@ -100,7 +102,7 @@ def _warn_of_shapes(robot: Robot, elements: Mapping[str, Element], report: Repor
 def _root(path: Path, packages: Packages, arguments: Mapping[str, str], assets: Assets) -> Element:
     root = parse_xml(assets.report.read_bytes(path, limits.XML_BYTES), path)
     if path.suffix == ".xacro" or uses_xacro(root):
-        root = parse_xml(expand(path, packages, arguments, assets), f"{path} (expanded)")
+        root = expand(path, packages, arguments, assets)
         if not root.children:
             raise root.refusal("this file only defines macros; name the xacro file that uses them")
     if root.tag != "robot":
@@ -115,5 +117,7 @@ def _by_name(robot: Element, tag: str, report: Report) -> dict[str, Element]:
     for element in elements:
         with report.gathering():
             if (first := found.setdefault(element.text("name"), element)) is not element:
-                raise element.refusal(f"{element} is already defined, on line {first.line}")
+                elsewhere = f" of {first.file}" * (first.file != element.file)
+                hint = "; is it in a macro that is used twice?" * (not elsewhere and first.line == element.line)
+                raise element.refusal(f"{element} is already defined, on line {first.line}{elsewhere}{hint}")
     return found
