@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QMenu
 
 from tasp_app.session.session import Session
 from tasp_app.ui.console import Console
+from tasp_app.ui.entries import entry
 from tasp_app.ui.panels.facts import MOST_ROWS
-from tasp_app.ui.widgets import entry, literal_text, words
+from tasp_app.ui.wording import literal_text, words
 
 
 def fill_faults(menu: QMenu, console: Console) -> None:

@@ -14,8 +14,9 @@ from tasp_app.session.session import Session
 from tasp_app.session.values import Mode
 from tasp_app.session.view import Part
 from tasp_app.ui import theme
+from tasp_app.ui.entries import entry, switch
 from tasp_app.ui.faults import fill_faults
-from tasp_app.ui.widgets import entry, literal_text, switch
+from tasp_app.ui.wording import literal_text
 
 if TYPE_CHECKING:
     from tasp_app.ui.window import Window

@@ -15,50 +15,26 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractSlider,
     QComboBox,
     QDoubleSpinBox,
-    QHBoxLayout,
     QHeaderView,
     QLabel,
-    QLayout,
-    QMenu,
     QPushButton,
-    QScrollArea,
     QSizePolicy,
     QToolButton,
     QTreeWidget,
     QTreeWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
-from planner.model.facts import Action, Fact, Literal
 from tasp_app.ui import theme
 
 Slot = Callable[[], object]
 Made = TypeVar("Made", bound=QObject)
-
-
-def words(thing: Action | Fact | Literal) -> str:
-    """Without PDDL's brackets."""
-    if isinstance(thing, Literal):
-        return "not " * (not thing.value) + words(thing.fact)
-    return " ".join((thing[0], *thing.args))
-
-
-def duration(seconds: float) -> str:
-    if seconds < 1:
-        return f"{seconds * 1000:.0f} ms"
-    return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
-
-
-def literal_text(text: str) -> str:
-    """For a button or a menu, where an ampersand would mark a key."""
-    return text.replace("&", "&&")
 
 
 def styled(made: Made, **properties: object) -> Made:
@@ -320,62 +296,3 @@ class Rows(QTreeWidget):
                 painter.setPen(theme.colour("muted"))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.viewport().rect().adjusted(16, 0, -16, 0), flags, self.empty)
-
-
-def row(*parts: QWidget | QLayout | None, spacing: int = 6) -> QHBoxLayout:
-    """None is a stretch."""
-    layout = QHBoxLayout()
-    _fill(layout, parts, spacing)
-    return layout
-
-
-def stack(*parts: QWidget | QLayout | None, spacing: int = 6) -> QWidget:
-    widget = QWidget()
-    _fill(QVBoxLayout(widget), parts, spacing)
-    return widget
-
-
-def _fill(layout: QHBoxLayout | QVBoxLayout, parts: Iterable[QWidget | QLayout | None], spacing: int) -> None:
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(spacing)
-    for part in parts:
-        if part is None:
-            layout.addStretch(1)
-        elif isinstance(part, QLayout):
-            layout.addLayout(part)
-        else:
-            layout.addWidget(part)
-
-
-def scrolled(widget: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setWidget(widget)
-    return area
-
-
-def entry(menu: QMenu, text: str, slot: Callable[..., object], keys: str = "", symbol: str = "") -> QAction:
-    """Its keys work from floating panels too, and do not repeat."""
-    action = menu.addAction(text)
-    action.triggered.connect(lambda: slot(action.isChecked()) if action.isCheckable() else slot())
-    action.setShortcut(keys)
-    action.setAutoRepeat(False)
-    if symbol:
-        theme.set_icon(action, symbol)
-    return action
-
-
-def switch(menu: QMenu, text: str, slot: Callable[[bool], object], on: bool = False) -> QAction:
-    action = entry(menu, text, slot)
-    action.setCheckable(True)
-    action.setChecked(on)
-    return action
-
-
-def menu_button(symbol: str, text: str, hint: str) -> tuple[QToolButton, QMenu]:
-    made = tool(symbol, hint, lambda: None)
-    made.setText(text)
-    made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    made.setMenu(menu := QMenu(made))
-    return made, menu

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
@@ -16,11 +16,11 @@ from tasp_app.ui import theme
 from tasp_app.ui.console import EVERYTHING, Console
 from tasp_app.ui.files import Files
 from tasp_app.ui.keys import EscapeStops
+from tasp_app.ui.layout import stack
 from tasp_app.ui.menus import Menus
 from tasp_app.ui.panels.bar import Bar
 from tasp_app.ui.panels.notices import Notices, Toast
 from tasp_app.ui.panels.start import StartPage
-from tasp_app.ui.widgets import stack
 from tasp_app.ui.workspace import Workspace
 
 NO_PLAN = (Status.IMPOSSIBLE, Status.INVALID_START, Status.NOT_FOUND)
@@ -29,6 +29,8 @@ TITLE = "TASP Console"
 
 class Window(QMainWindow):
     """Closing it stops the robot first, and then closes the session."""
+
+    closed = Signal()
 
     def __init__(self, console: Console, *, opening: bool = False) -> None:
         """With `opening`, a project is on its way, so the start page is passed over."""
@@ -80,11 +82,18 @@ class Window(QMainWindow):
             self.toast.pop("A recording cannot be opened while the robot moves.")
             return
         try:
-            self.replays.append(Window(Console(Replay(file), self.console.settings)))
+            window = Window(Console(Replay(file), self.console.settings))
         except InputError as error:
             self.toast.pop(str(error))
-        else:
-            self.replays[-1].show()
+            return
+        self.replays.append(window)
+        window.closed.connect(partial(self._forget, window))
+        window.show()
+
+    def _forget(self, replay: "Window") -> None:
+        if replay in self.replays:
+            self.replays.remove(replay)
+            replay.deleteLater()
 
     def _hear(self, body: object) -> None:
         match body:
@@ -125,6 +134,7 @@ class Window(QMainWindow):
             application.removeEventFilter(self._escape)
         for window in (*self.replays, *self.workspace.docks.values()):
             window.close()
+        self.closed.emit()
 
     def leave(self) -> None:
         """Close, whatever is unsaved."""

@@ -31,6 +31,8 @@ def test_a_batch_runs_beside_the_session_and_its_rows_open_their_recordings(sit_
     operator.click_row(panel.rows, panel.rows.topLevelItem(1))
     operator.keys("Return", panel.rows)
     assert [it.console.replay.file.name for it in operator.window.replays] == ["seed-1.mcap"]
+    operator.window.replays[0].close()
+    assert operator.window.replays == []
 
 
 def test_closing_the_window_ends_the_batch_and_keeps_its_trials(sit_down):  # noqa: F811

@@ -17,7 +17,8 @@ from tasp_app.session.session import Session
 from tasp_app.session.values import Activity
 from tasp_app.ui.application import launch
 from tasp_app.ui.panels.facts import switch_rect
-from tasp_app.ui.widgets import Deliberate, words
+from tasp_app.ui.widgets import Deliberate
+from tasp_app.ui.wording import words
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 PATIENCE = float(os.environ.get("TASP_PATIENCE", 180))

@@ -8,7 +8,7 @@ from tasp_app.session.events import Approved
 from tasp_app.ui.panels.facts import LIT, NOTE
 from tasp_app.ui.panels.graph import edge_text
 from tasp_app.ui.selection import Selection
-from tasp_app.ui.widgets import words
+from tasp_app.ui.wording import words
 from tests.ui.hands import differing, pixels, reds
 
 

@@ -26,9 +26,13 @@ def test_facts_and_goals_are_edited_through_typed_choices(sit_down):
     operator.until(lambda: not view.belief.unknown)
 
     operator.choose(operator.tab(goal).predicate, "holding")
-    operator.choose(operator.settle().panels.goal.arguments[1], "knife")
-    assert [goal.arguments[1].itemText(i) for i in range(goal.arguments[1].count())] == ["jar", "lid", "knife"]
-    operator.choose(goal.arguments[0], "right")
+    operator.choose(operator.settle().panels.goal.arguments.choices[1], "knife")
+    assert [goal.arguments.choices[1].itemText(i) for i in range(goal.arguments.choices[1].count())] == [
+        "jar",
+        "lid",
+        "knife",
+    ]
+    operator.choose(goal.arguments.choices[0], "right")
     operator.click(goal.add)
     operator.until(lambda: goal.rows.topLevelItemCount() == 2)
     operator.click_row(goal.rows, goal.rows.topLevelItem(0), 1)

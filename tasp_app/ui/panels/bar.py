@@ -8,9 +8,11 @@ from tasp_app.session.values import Activity, Mode
 from tasp_app.session.view import Part
 from tasp_app.ui import theme
 from tasp_app.ui.console import Console
+from tasp_app.ui.layout import row
 from tasp_app.ui.panel import Panel
 from tasp_app.ui.panels.timeline import Timeline
-from tasp_app.ui.widgets import Label, Line, button, duration, row, set_tone, styled
+from tasp_app.ui.widgets import Label, Line, button, set_tone, styled
+from tasp_app.ui.wording import duration
 
 STALE_SECONDS = 0.6
 _TONES = {Activity.HOLDING: "warn", Activity.STOPPING: "bad", Activity.STOPPED: "bad", Activity.DONE: "good"}

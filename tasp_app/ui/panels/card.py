@@ -12,9 +12,11 @@ from tasp_app.session.session import Session
 from tasp_app.session.values import Activity, Offer, Question, StepStatus
 from tasp_app.session.view import Part
 from tasp_app.ui.console import Console
+from tasp_app.ui.layout import row, scrolled, stack
 from tasp_app.ui.panel import Panel
 from tasp_app.ui.selection import Selection
-from tasp_app.ui.widgets import Deliberate, Label, Number, button, duration, heading, row, scrolled, stack, words
+from tasp_app.ui.widgets import Deliberate, Label, Number, button, heading
+from tasp_app.ui.wording import duration, words
 
 _NO_PLAN = {
     Status.IMPOSSIBLE: "The goal is impossible",

@@ -15,7 +15,8 @@ from tasp_app.ui import theme
 from tasp_app.ui.console import Console
 from tasp_app.ui.panel import Panel
 from tasp_app.ui.selection import Selection
-from tasp_app.ui.widgets import Label, Rows, words
+from tasp_app.ui.widgets import Label, Rows
+from tasp_app.ui.wording import words
 
 MOST_ROWS, MOST_SEARCHED = 300, 20_000
 STALE_SECONDS = 120
@@ -149,10 +150,7 @@ class FactsPanel(Panel):
             note = f"{'unknown' if value is None else str(value).lower()} · {known.source}"
             if known is not ABSENT and known.source is not Source.ASSUMED:
                 observed = self.view.project is not None and fact.predicate in self.view.project.observers
-                note, stale = (
-                    f"{note} · {_ago(age)}",
-                    observed and age > STALE_SECONDS,
-                )
+                note, stale = f"{note} · {_ago(age)}", observed and age > STALE_SECONDS
         else:
             planned = self.view.steps[previewed]
             value, after = fact in planned.true_before, fact in planned.true_after

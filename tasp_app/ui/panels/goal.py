@@ -2,13 +2,15 @@
 
 from PySide6.QtWidgets import QLineEdit
 
-from planner.model.pddl import And, Atom, Formula, Not, objects_for
+from planner.model.pddl import And, Atom, Formula, Not
 from tasp_app.session.session import Session
 from tasp_app.session.view import Part
 from tasp_app.ui import theme
+from tasp_app.ui.arguments import Arguments
 from tasp_app.ui.console import Console
+from tasp_app.ui.layout import row, stack
 from tasp_app.ui.panel import Panel
-from tasp_app.ui.widgets import Choice, Rows, button, heading, row, stack, styled
+from tasp_app.ui.widgets import Choice, Rows, button, heading, styled
 
 
 class GoalPanel(Panel):
@@ -19,16 +21,15 @@ class GoalPanel(Panel):
         super().__init__(console)
         self.rows = Rows((0, 24), "The goal is empty. Add a fact below.")
         self.rows.on_click(1, self._remove)
-        self.predicate, self.value = Choice(hint="Predicate: type to search"), Choice(("is true", "is false"), "Value")
+        self.predicate, self.value = Choice(hint="Predicate"), Choice(("is true", "is false"), "Value")
         self.predicate.activated.connect(self.invalidate)
-        self.arguments: list[Choice] = []
-        self._arguments = row()
+        self.arguments = Arguments()
         self.add = button("Add to the goal", lambda: self._set([*self._parts(), self._chosen()]), "plus")
         self.only = button("Replace", lambda: self._set([self._chosen()]), hint="Make this the whole goal")
         self.text = styled(QLineEdit(), toolTip="Any PDDL goal. Return sets it.")
         self.text.returnPressed.connect(lambda: console.command(Session.set_goal, self.text.text()))
         self._editor = stack(
-            heading("Add a fact"), row(self.predicate, self.value), self._arguments, row(self.add, self.only),
+            heading("Add a fact"), row(self.predicate, self.value), self.arguments, row(self.add, self.only),
             heading("As PDDL"), self.text,
         )  # fmt: skip
         self._goal: Formula | None = None
@@ -50,28 +51,17 @@ class GoalPanel(Panel):
             self.text.setCursorPosition(0)
         self.predicate.offer(sorted(project.domain.predicates))
         predicate = project.domain.predicates.get(self.predicate.currentText())
-        parameters = predicate.parameters if predicate else ()
-        while len(self.arguments) < len(parameters):
-            self.arguments.append(Choice())
-            self._arguments.addWidget(self.arguments[-1])
-        for i, choice in enumerate(self.arguments):
-            choice.setVisible(i < len(parameters))
-            if i < len(parameters):
-                choice.offer(objects_for(parameters[i], project.domain, project.problem))
-                choice.setToolTip(theme.tip(str(parameters[i])))
+        self.arguments.offer(predicate.parameters if predicate else (), project)
         self._editor.setEnabled(self.console.editable)
         for each in (self.add, self.only):
-            each.setEnabled(
-                predicate is not None and all(choice.count() for choice in self.arguments[: len(parameters)])
-            )
+            each.setEnabled(predicate is not None and all(self.arguments.chosen))
 
     def _parts(self) -> tuple[Formula, ...]:
         goal = self.view.belief.goal if self.view.belief else And()
         return goal.parts if isinstance(goal, And) else (goal,)
 
     def _chosen(self) -> Formula:
-        args = tuple(choice.currentText() for choice in self.arguments if not choice.isHidden())
-        atom = Atom(self.predicate.currentText(), args)
+        atom = Atom(self.predicate.currentText(), self.arguments.chosen)
         return Not(atom) if self.value.currentIndex() else atom
 
     def _remove(self, index: int) -> None:

@@ -7,8 +7,9 @@ from tasp_app.session.session import Session
 from tasp_app.session.view import Part
 from tasp_app.ui import theme
 from tasp_app.ui.console import Console
+from tasp_app.ui.layout import row, stack
 from tasp_app.ui.panel import Panel
-from tasp_app.ui.widgets import Choice, Deliberate, Label, Rows, button, heading, row, stack
+from tasp_app.ui.widgets import Choice, Deliberate, Label, Rows, button, heading
 
 CHOOSE = "Choose…"
 _HINTS = {

@@ -10,8 +10,9 @@ from tasp_app.session.session import Session
 from tasp_app.session.values import Mode
 from tasp_app.session.view import Part
 from tasp_app.ui.console import Console
+from tasp_app.ui.layout import row, scrolled, stack
 from tasp_app.ui.panel import Panel
-from tasp_app.ui.widgets import Choice, Label, Number, button, heading, row, scrolled, stack
+from tasp_app.ui.widgets import Choice, Label, Number, button, heading
 
 
 class ManualPanel(Panel):

@@ -12,8 +12,9 @@ from tasp_app.session.session import Session
 from tasp_app.session.values import Severity
 from tasp_app.session.view import Part
 from tasp_app.ui.console import Console
+from tasp_app.ui.layout import row
 from tasp_app.ui.panel import Panel
-from tasp_app.ui.widgets import Label, button, row, set_tone
+from tasp_app.ui.widgets import Label, button, set_tone
 
 MOST_LINES = 6
 

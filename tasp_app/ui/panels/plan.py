@@ -10,9 +10,11 @@ from tasp_app.session.values import Change, Level, PlannedStep, StepStatus
 from tasp_app.session.view import Part
 from tasp_app.ui import theme
 from tasp_app.ui.console import Console
+from tasp_app.ui.layout import row, stack
 from tasp_app.ui.panel import Panel
 from tasp_app.ui.selection import Selection
-from tasp_app.ui.widgets import Choice, Label, Rows, button, row, stack, styled, tool, words
+from tasp_app.ui.widgets import Choice, Label, Rows, button, styled, tool
+from tasp_app.ui.wording import words
 
 _LOOKS = {
     StepStatus.PLANNED: ("circle-outline", "faint"),

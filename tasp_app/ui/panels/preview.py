@@ -11,8 +11,9 @@ from planner.model.state import WorldState
 from tasp_app.session.values import StepStatus
 from tasp_app.ui import theme
 from tasp_app.ui.console import Console
+from tasp_app.ui.layout import row
 from tasp_app.ui.selection import Selection
-from tasp_app.ui.widgets import Label, Scrubber, row, tool
+from tasp_app.ui.widgets import Label, Scrubber, tool
 
 INTERRUPTED = (StepStatus.FAILED, StepStatus.STOPPED)
 """The motion of such a step will not be made as it stands, so it is not shown."""

@@ -14,9 +14,10 @@ from tasp_app.session.session import Session
 from tasp_app.session.view import Part
 from tasp_app.ui import theme
 from tasp_app.ui.console import Console
+from tasp_app.ui.layout import row, stack
 from tasp_app.ui.panel import Panel
 from tasp_app.ui.selection import Selection
-from tasp_app.ui.widgets import Choice, Label, Number, Rows, button, heading, row, stack, styled
+from tasp_app.ui.widgets import Choice, Label, Number, Rows, button, heading, styled
 
 NOBODY, OBSTACLE = "Not held", "obstacle"
 

@@ -12,23 +12,13 @@ from tasp_app.session.values import SearchBreaks
 from tasp_app.session.view import Part
 from tasp_app.ui import theme
 from tasp_app.ui.console import Console
+from tasp_app.ui.entries import entry, menu_button, switch
+from tasp_app.ui.layout import row, scrolled, stack
 from tasp_app.ui.panel import Panel
 from tasp_app.ui.panels.graph import Graph
 from tasp_app.ui.panels.tree import SearchRows
-from tasp_app.ui.widgets import (
-    Line,
-    Number,
-    duration,
-    entry,
-    literal_text,
-    menu_button,
-    row,
-    scrolled,
-    stack,
-    switch,
-    tool,
-    words,
-)
+from tasp_app.ui.widgets import Line, Number, tool
+from tasp_app.ui.wording import duration, literal_text, words
 
 
 class SearchPanel(Panel):

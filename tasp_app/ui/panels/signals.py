@@ -10,8 +10,9 @@ from planner.model.plan import Phase
 from tasp_app.session.view import Part
 from tasp_app.ui import theme
 from tasp_app.ui.console import Console
+from tasp_app.ui.layout import row, stack
 from tasp_app.ui.panel import Panel
-from tasp_app.ui.widgets import Choice, Label, row, stack
+from tasp_app.ui.widgets import Choice, Label
 
 TITLES = (
     "Joint tracking (mrad)",

@@ -19,6 +19,8 @@ from tasp_app.session.view import Part
 from tasp_app.ui import picture, theme
 from tasp_app.ui.cloud import LEGEND, Cloud
 from tasp_app.ui.console import Console
+from tasp_app.ui.entries import menu_button, switch
+from tasp_app.ui.layout import row, stack
 from tasp_app.ui.panel import Panel
 from tasp_app.ui.panels.preview import PreviewBar
 from tasp_app.ui.picture import Layer
@@ -26,7 +28,8 @@ from tasp_app.ui.selection import NOTHING, Selection
 from tasp_app.ui.view3d import marks
 from tasp_app.ui.view3d.bodies import Hit, Look
 from tasp_app.ui.view3d.viewport import Picture, Viewport
-from tasp_app.ui.widgets import Choice, Label, Line, button, menu_button, row, stack, switch, tool, words
+from tasp_app.ui.widgets import Choice, Label, Line, button, tool
+from tasp_app.ui.wording import words
 
 FOLLOW, EVERY_STEP, EVERY_REASON = "Step in view", "All steps", "Any verdict"
 GATHER_SECONDS = 0.25

@@ -15,9 +15,10 @@ from tasp_app.ui import picture, theme
 from tasp_app.ui.awaiting import when_done
 from tasp_app.ui.console import Console
 from tasp_app.ui.files import Files
+from tasp_app.ui.layout import row, scrolled, stack
 from tasp_app.ui.panel import Panel
 from tasp_app.ui.view3d.viewport import Picture, Viewport
-from tasp_app.ui.widgets import Label, Rows, button, heading, row, scrolled, stack, styled
+from tasp_app.ui.widgets import Label, Rows, button, heading, styled
 
 
 class Example(QPushButton):

@@ -1,6 +1,5 @@
 """Teaching: record demonstrations, turn them into a skill, and try any skill alone."""
 
-import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
@@ -8,12 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit
 
+from drivers.background import detached
 from planner.model.diagnostics import InputError
 from planner.model.facts import Action
-from planner.model.pddl import objects_for
 from planner.model.project import Project
 from planner.model.state import WorldState
 from tasp_app.session import events as e
@@ -22,9 +21,12 @@ from tasp_app.session.teaching.demonstration import Collector, Demonstration
 from tasp_app.session.values import Mode
 from tasp_app.session.view import Part
 from tasp_app.ui import theme
+from tasp_app.ui.arguments import Arguments
+from tasp_app.ui.awaiting import when_done
 from tasp_app.ui.console import Console
+from tasp_app.ui.layout import row, scrolled, stack
 from tasp_app.ui.panel import Panel
-from tasp_app.ui.widgets import Choice, Label, Rows, button, heading, row, scrolled, stack, styled
+from tasp_app.ui.widgets import Choice, Label, Rows, button, heading, styled
 
 if TYPE_CHECKING:
     from tasp_app.session.teaching.proposal import Proposal
@@ -47,8 +49,6 @@ class TeachPanel(Panel):
         self._collector, self._collected, self._recording = Collector(), 0, False
         self._folder: Path | None = None
         self._working: Future[Proposal] | None = None
-        self._poll = QTimer(self, interval=50)
-        self._poll.timeout.connect(self._take_proposal)
         console.command(Session.listen, self._collector.hear)
         console.heard.connect(self._hear)
 
@@ -69,7 +69,7 @@ class TeachPanel(Panel):
         self.overwrite.toggled.connect(self.invalidate)
         self.save = button("Save", self._save, "content-save-outline", "Then a new simulator starts with it")
 
-        self.skill, self.arguments, self._arguments = Choice(hint="Skill"), list[Choice](), row()
+        self.skill, self.arguments = Choice(hint="Skill"), Arguments()
         self.skill.activated.connect(self.invalidate)
         self.starts = button("Starts", partial(self._ask, Session.sample_starts), hint="Show where it can start now")
         self.attempt = button("Try", partial(self._ask, Session.try_skill), hint="Plan this step alone, in simulation")
@@ -82,7 +82,7 @@ class TeachPanel(Panel):
             row(scrolled(stack(self.report, None)), self.action),
         )
         self._trying = stack(
-            heading("One skill alone"), self.skill, self._arguments, row(self.starts, self.attempt), None
+            heading("One skill alone"), self.skill, self.arguments, row(self.starts, self.attempt), None
         )
         columns = row(self._showing, self._making, self._trying, spacing=12)
         for index, stretch in enumerate((2, 6, 2)):
@@ -113,21 +113,12 @@ class TeachPanel(Panel):
     def _offer_actions(self, project: Project) -> None:
         self.skill.offer(project.skills)
         schema = project.domain.actions.get(self.skill.currentText())
-        parameters = schema.parameters if schema else ()
-        while len(self.arguments) < len(parameters):
-            self.arguments.append(Choice(hint="Argument"))
-            self._arguments.addWidget(self.arguments[-1])
-        for index, choice in enumerate(self.arguments):
-            choice.setVisible(index < len(parameters))
-            choice.offer(
-                objects_for(parameters[index], project.domain, project.problem) if index < len(parameters) else ()
-            )
+        self.arguments.offer(schema.parameters if schema else (), project)
         self._trying.setEnabled(schema is not None and self.console.editable)
         self.attempt.setEnabled(self.view.mode is Mode.SIMULATION)
 
     def _ask(self, method: Callable[[Session, Action], None]) -> None:
-        arguments = tuple(choice.currentText() for choice in self.arguments if choice.count())
-        self.console.command(method, Action(self.skill.currentText(), arguments))
+        self.console.command(method, Action(self.skill.currentText(), self.arguments.chosen))
 
     def _hear(self, body: object) -> None:
         if not isinstance(body, e.Demonstrating | e.Opened):
@@ -175,20 +166,18 @@ class TeachPanel(Panel):
         if not (self.view.project and self.view.state):
             return
         self._drop_proposal()
-        self._working = Future()
         question = self.view.project, self.name.text(), list(self.sources), self.frame.currentText(), self.view.state
-        threading.Thread(target=_work_out, args=(self._working, *question), name="tasp-teach", daemon=True).start()
+        self._working = detached(partial(_work_out, *question), "tasp-teach")
         self.report.say("Studying the demonstrations…", "muted")
-        self._poll.start()
+        when_done(self._working, self, self._take_proposal, 50)
 
-    def _take_proposal(self) -> None:
-        if self._working is not None and not self._working.done():
+    def _take_proposal(self, working: "Future[Proposal]") -> None:
+        if working is not self._working:
             return
-        self._poll.stop()
-        working, self._working = self._working, None
-        if working and (error := working.exception()):
+        self._working = None
+        if error := working.exception():
             self.report.say(str(error) if isinstance(error, InputError) else f"An internal error: {error!r}", "bad")
-        elif working:
+        else:
             self.proposal = proposal = working.result()
             self.report.say("\n".join((*proposal.notes, *proposal.summary)), "warn" if proposal.notes else "")
             self.action.setPlainText(proposal.action)
@@ -200,12 +189,7 @@ class TeachPanel(Panel):
             self.console.command(Session.save_skill, edited, overwrite=self.overwrite.isChecked())
 
 
-def _work_out(
-    answer: "Future[Proposal]", project: Project, name: str, sources: Sources, frame: str, state: WorldState
-) -> None:
-    try:
-        from tasp_app.session.teaching.proposal import propose_skill
+def _work_out(project: Project, name: str, sources: Sources, frame: str, state: WorldState) -> "Proposal":
+    from tasp_app.session.teaching.proposal import propose_skill
 
-        answer.set_result(propose_skill(project, name, sources, frame, state=state))
-    except Exception as error:
-        answer.set_exception(error)
+    return propose_skill(project, name, sources, frame, state=state)

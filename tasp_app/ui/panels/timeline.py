@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QWidget
 from tasp_app.session.replay import Replay
 from tasp_app.ui import theme
 from tasp_app.ui.console import Console
-from tasp_app.ui.widgets import Choice, Label, Scrubber, row, tool
+from tasp_app.ui.layout import row
+from tasp_app.ui.widgets import Choice, Label, Scrubber, tool
 
 
 class MarkedScrubber(Scrubber):

@@ -13,7 +13,8 @@ from tasp_app.ui import theme
 from tasp_app.ui.console import Console
 from tasp_app.ui.panels.graph import edge_text, node_text
 from tasp_app.ui.selection import Selection
-from tasp_app.ui.widgets import Rows, duration, words
+from tasp_app.ui.widgets import Rows
+from tasp_app.ui.wording import duration, words
 
 GROW_SECONDS = 0.01
 """Rows are added for no longer than this at a stretch."""

@@ -18,22 +18,12 @@ from tasp_app.session.trials.values import Trial, Verdict
 from tasp_app.session.view import Part
 from tasp_app.ui import theme
 from tasp_app.ui.console import Console
+from tasp_app.ui.entries import entry, menu_button
 from tasp_app.ui.files import Files
+from tasp_app.ui.layout import row, scrolled, stack
 from tasp_app.ui.panel import Panel
-from tasp_app.ui.widgets import (
-    Choice,
-    Label,
-    Number,
-    Rows,
-    button,
-    entry,
-    menu_button,
-    row,
-    scrolled,
-    stack,
-    styled,
-    tool,
-)
+from tasp_app.ui.panels.trial_rows import TrialRows
+from tasp_app.ui.widgets import Choice, Label, Number, Rows, button, styled, tool
 
 if TYPE_CHECKING:
     from tasp_app.session.trials.background import BackgroundBatch
@@ -57,7 +47,7 @@ class TrialsPanel(Panel):
         self.summary: Summary | None = None
         self.background: BackgroundBatch | None = None
         self.live: LiveBatch | None = None
-        self._files, self._shown, self._theme = files, tuple[Trial, ...](), theme.current()
+        self._files = files
         self._watch = QTimer(self, interval=150)
         self._watch.timeout.connect(self._follow)
 
@@ -98,10 +88,8 @@ class TrialsPanel(Panel):
         self.fails = button("It does not", self._guarded(partial(self._judge, False)), "close")
         self._judging = stack(self._to_judge, row(self.helped, self.note), row(self.holds, self.fails), None)
 
-        self.rows = Rows((48, 122, 40, 60, 0), "Trials appear here. Double-click one to open its recording.")
-        self.rows.setHeaderLabels(["Seed", "Result", "Aid", "Replans", "What went wrong"])
-        self.rows.setHeaderHidden(False)
-        self.rows.itemActivated.connect(lambda item: self._replay(self._shown[self.rows.indexOfTopLevelItem(item)]))
+        self.rows = TrialRows()
+        self.rows.opened.connect(self._replay)
         halves = QSplitter(handleWidth=1)
         halves.addWidget(side := stack(self._figures, self._resetting, self._judging))
         side.setContentsMargins(4, 2, 6, 0)
@@ -141,7 +129,7 @@ class TrialsPanel(Panel):
             ticked = all(item.checkState(0) is Qt.CheckState.Checked for item in self._check_items())
             self.begin.setEnabled(ticked and not self.console.moving)
             self._judging.setEnabled(not self.console.moving)
-        self._list(summary.rows if summary else ())
+        self.rows.show_trials(summary.rows if summary else ())
 
     def shut(self) -> None:
         """End any batch, and wait for its processes."""
@@ -176,17 +164,15 @@ class TrialsPanel(Panel):
             self.live = LiveBatch(self.console.session, view, count)
             self._next_trial(self.live)
         else:
-            self.summary, self.background = (
-                None,
-                BackgroundBatch(
-                    view.project.folder,
-                    count,
-                    seed=view.settings.seed,
-                    time_limit=view.settings.time_limit,
-                    jitter=self.jitter.value(),
-                    faults=_FAULT.findall(self.faults.text()),
-                    open_loop=self.open_loop.isChecked(),
-                ),
+            self.summary = None
+            self.background = BackgroundBatch(
+                view.project.folder,
+                count,
+                seed=view.settings.seed,
+                time_limit=view.settings.time_limit,
+                jitter=self.jitter.value(),
+                faults=_FAULT.findall(self.faults.text()),
+                open_loop=self.open_loop.isChecked(),
             )
         self._watch.start()
 
@@ -238,13 +224,6 @@ class TrialsPanel(Panel):
     def _check_items(self) -> list[QTreeWidgetItem]:
         return self.checks.resize_to(self.checks.topLevelItemCount())
 
-    def _list(self, trials: tuple[Trial, ...]) -> None:
-        old = self._shown if self._theme is theme.current() else ()
-        self._shown, self._theme = trials, theme.current()
-        for index, (item, trial) in enumerate(zip(self.rows.resize_to(len(trials)), trials, strict=True)):
-            if index >= len(old) or old[index] is not trial:
-                _show(item, trial)
-
     def _replay(self, trial: Trial) -> None:
         if trial.recording:
             self._files.replay_chosen.emit(trial.recording)
@@ -284,16 +263,3 @@ def _account(summary: Summary, busy: bool) -> str:
             *(f"Failed: {line}" for line in summary.failure_lines()),
         ]
     return "\n".join(lines)
-
-
-def _show(item: QTreeWidgetItem, trial: Trial) -> None:
-    failures = ", ".join(f"{step.skill} ({step.phase})" for step in trial.steps if step.failed)
-    wrong = failures if trial.succeeded else trial.explanation
-    if trial.false_success:
-        wrong = "The run ended as if the goal held, and it does not."
-    cells = (trial.seed, trial.result, trial.interventions, trial.replans, "; ".join(filter(None, (wrong, trial.note))))
-    for column, cell in enumerate(cells):
-        item.setText(column, str(cell))
-    item.setToolTip(4, theme.tip(item.text(4)))
-    symbol, tone = ("check", "muted") if trial.succeeded else ("alert-circle", "bad" if trial.false_success else "warn")
-    item.setIcon(1, theme.icon(symbol, tone))
