@@ -48,13 +48,6 @@ def follow(robot: Robot, arm: str, world_tform_tool: Pose, q: Array) -> tuple[Ar
     return rows, solved
 
 
-def jacobian(robot: Robot, arm: str, q: Array) -> Array:
-    """(6, arm's joints): the tool origin's linear velocity, then the tool's angular velocity, in the world's axes."""
-    packed, out = pack(robot), np.empty((6, len(robot.arms[arm].joints)))
-    kernels.find_jacobian(*_solver(robot, arm), packed.rows(q).reshape(packed.size), out)
-    return out
-
-
 def servo(robot: Robot, arm: str, q: Array, world_tform_tool: Pose) -> Array:
     """A configuration near `q`, within limits, whose tool is at the pose or as near to it as local steps get.
 

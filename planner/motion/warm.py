@@ -10,7 +10,6 @@ from planner.model.robot import Arm, Base, Joint, JointKind, Link, Robot
 from planner.model.scene import SceneObject
 from planner.model.shapes import Geom, Sphere
 from planner.model.state import Placement, WorldState
-from planner.motion.kinematics import jacobian
 from planner.motion.workspace import Workspace
 
 
@@ -43,7 +42,6 @@ def warm_up() -> None:
     state = WorldState(robot, scene, q, {"load": Placement("arm", IDENTITY)})
     workspace.ik("arm", target, q, seed=0, restarts=0)
     workspace.follow("arm", target[None], q)
-    jacobian(robot, "arm", q)
     path = np.array([q, q + 1, q])
     workspace.space(state, names, margin=0).plan(q, path[1], seed=0, budget=1)
     space = workspace.space(state, names[:2], margin=0).keeping([("load", 0.1)])

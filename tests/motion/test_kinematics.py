@@ -5,7 +5,7 @@ import pytest
 
 from planner.model.pose import interpolate, pose, rotation_vector_of, separation, translation
 from planner.model.robot import Arm
-from planner.motion.kinematics import jacobian, servo
+from planner.motion.kinematics import ik, servo
 from tests.motion.worlds import DOWN, home, iiwas, random_configurations, random_robot, spot, world
 
 ARMS = [(lambda: iiwas("left", "right"), "right"), (spot, "arm")]
@@ -28,13 +28,18 @@ def differences(robot, arm, q):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_the_jacobian_matches_finite_differences(seed):
+def test_ik_steps_along_the_true_jacobian_of_any_chain(seed):
+    """Damped steps arrive, from 0.02 away, only if each joint's column has the right direction."""
     rng = np.random.default_rng(seed)
     robot = random_robot(rng, 8)
     joints = tuple(robot.variable_index)[seed % 2 :]
     robot = replace(robot, arms={"arm": Arm("arm", joints, "link8", (0,) * len(joints))})
-    q = random_configurations(rng, robot, 1)[0]
-    assert jacobian(robot, "arm", q) == pytest.approx(differences(robot, "arm", q), abs=2e-5)
+    q = 0.9 * random_configurations(rng, robot, 20)
+    near = q.copy()
+    near[:, robot.indices(joints)] += rng.uniform(-0.02, 0.02, (len(q), len(joints)))
+    found, solved, _ = ik(robot, "arm", robot.tool_pose("arm", q), near, seed=0, restarts=0)
+    assert solved.mean() >= 0.9
+    assert_reaches(robot, "arm", found[solved], robot.tool_pose("arm", q[solved]))
 
 
 @pytest.mark.parametrize(("robot", "arm"), ARMS)

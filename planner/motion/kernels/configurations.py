@@ -3,10 +3,17 @@
 import math
 from typing import Any
 
+from planner.motion.kernels.lanes import lane_numbers
 from planner.motion.kernels.records import World
 from planner.motion.kernels.tracing import Doubles, inlined, inner, traced
 
 TURN = 2 * math.pi
+
+
+@traced
+def filled(w: World, value: Any) -> Any:
+    """The value in every lane."""
+    return lane_numbers(w) * 0.0 + value
 
 
 @traced

@@ -2,12 +2,7 @@
 
 from typing import Any
 
-from planner.motion.kernels.lanes import (
-    ALL_LANES,
-    LANES,
-    minimum,
-    where,
-)
+from planner.motion.kernels.lanes import ALL_LANES, LANES, minimum, where
 from planner.motion.kernels.layout import world_in
 from planner.motion.kernels.queries import put_pose
 from planner.motion.kernels.records import Group, Variable, World
@@ -27,14 +22,7 @@ from planner.motion.kernels.solver import (
     start_solver,
     step,
 )
-from planner.motion.kernels.tracing import (
-    Bytes,
-    Doubles,
-    Floats,
-    entry,
-    lowest_bit,
-    traced,
-)
+from planner.motion.kernels.tracing import Bytes, Doubles, entry, lowest_bit, traced
 from planner.motion.kernels.vectors import minus, norm
 
 ITERATIONS, FOLLOW_ITERATIONS = 40, 12
@@ -140,16 +128,3 @@ def follow_poses(memory: Any, group: int, tool: int, poses: Any, q: Any, solved:
                 read_lane(w, lane, out)
         for lane in range(count):
             Bytes(solved)[first + lane] = alive >> lane & 1
-
-
-@entry
-def find_jacobian(memory: Any, group: int, tool: int, q: Any, out: Any) -> None:
-    w = world_in(memory)
-    s = start_solver(w, Group(group), tool, Doubles(q))
-    reset(w, s)
-    for j in range(w.size):
-        w.q[j] = Doubles(q)[w.group.variables[j].index]
-    measure(w, s)
-    for j in range(w.size):
-        for i in range(6):
-            Doubles(out)[i * w.size + j] = Floats(s.columns[j])[LANES * i] / (1.0 if i < 3 else TURN_WEIGHT)

@@ -12,6 +12,7 @@ from planner.motion.kernels.edges import is_free, pick
 from planner.motion.kernels.frames import move_frames
 from planner.motion.kernels.heap import Entry, Heap, pop, push
 from planner.motion.kernels.lanes import ALL_LANES, LANES, lane_numbers
+from planner.motion.kernels.layout import widen
 from planner.motion.kernels.planning import plant_goals, write_path
 from planner.motion.kernels.probe import probe
 from planner.motion.kernels.records import EACH_LANE, World
@@ -110,11 +111,6 @@ def _stand(w: World, x: Any, y: Any) -> None:
     w.dq[0] = w.dq[1] = w.dq[2] = 0.0
 
 
-@traced
-def _widen(w: World, margin: Any, extra: Any) -> None:
-    w.margin = margin + extra
-
-
 @inner
 def _headings(w: World, grid: Lattice, index: int, roomy: bool) -> int:
     """Those that are free in a cell, or free with room to spare."""
@@ -122,7 +118,7 @@ def _headings(w: World, grid: Lattice, index: int, roomy: bool) -> int:
     if not cell.flags & flag:
         _stand(w, grid.x + SPACING * (index % grid.columns), grid.y + SPACING * (index // grid.columns))
         move_frames(w)
-        _widen(w, margin, ROOM * roomy)
+        widen(w, margin, ROOM * roomy)
         w.mode = EACH_LANE
         probe(w, cell.free if roomy else ALL_LANES)
         w.margin, cell.flags = margin, cell.flags | flag
@@ -269,10 +265,10 @@ def _smooth(w: World, path: Doubles, count: int, costs: Doubles, roomy: Doubles)
     """Take shortcuts that cost no more, and that leave about as much room as the places that they skip."""
     margin, kept, at = w.margin, 0, 0
     while at < count - 1:
-        _widen(w, margin, 0.4 * ROOM)
+        widen(w, margin, 0.4 * ROOM)
         to, least = count - 1, 0.4 * ROOM * is_free(w, path + 3 * at, path + 3 * at)
         while to > at + 1:
-            _widen(w, margin, 0.7 * ROOM if roomy[to - 1] > roomy[at] else least)
+            widen(w, margin, 0.7 * ROOM if roomy[to - 1] > roomy[at] else least)
             cheap = walking_cost(path + 3 * at, path + 3 * to) <= 1.02 * (costs[to] - costs[at]) + 0.02
             if cheap and is_free(w, path + 3 * at, path + 3 * to):
                 break

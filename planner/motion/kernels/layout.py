@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from planner.motion.kernels.configurations import filled
 from planner.motion.kernels.frames import frame_pose, set_up_frames
 from planner.motion.kernels.lanes import LANES
 from planner.motion.kernels.records import (
@@ -65,8 +66,9 @@ def world_in(memory: Any) -> World:
 
 
 @traced
-def set_margin(w: World, margin: Any) -> None:
-    w.margin = margin
+def widen(w: World, margin: Any, extra: Any) -> None:
+    """Set the margin to this one, and so much more."""
+    w.margin = margin + extra
 
 
 @traced
@@ -177,7 +179,7 @@ def lay_out(
     """
     w = world_in(memory)
     start_world(w, Group(group), Doubles(q), len(roots))
-    set_margin(w, margin)
+    w.margin = filled(w, margin)
     _place_parts(w, Ints(roots), Bytes(fixed), Doubles(poses), Ints(parents))
     parts, count, skipped = w.parts, w.part_count, Ints(unchecked)
     for i in range(0, unchecked.size, 2):

@@ -6,12 +6,12 @@ from typing import Any
 from planner.motion.kernels.configurations import copy, distance, nearest_turn, within_limits
 from planner.motion.kernels.edges import is_free, load_pieces, pick
 from planner.motion.kernels.lanes import LANES
-from planner.motion.kernels.layout import set_margin
+from planner.motion.kernels.layout import widen
 from planner.motion.kernels.probe import probe
 from planner.motion.kernels.records import EACH_LANE, World
 from planner.motion.kernels.rrt import Tree, add_node, connect_trees, plant, tree_bytes
 from planner.motion.kernels.shorten import SPARE_ROWS, shorten
-from planner.motion.kernels.tracing import Bytes, Doubles, after, entry, inner, traced
+from planner.motion.kernels.tracing import Bytes, Doubles, after, entry, inner
 
 LIMIT_TOLERANCE = 1e-6
 DIRECT_TRIES = 4
@@ -26,11 +26,6 @@ def path_rows(capacity: int) -> int:
 
 def search_bytes(size: int, capacity: int) -> int:
     return 2 * tree_bytes(size, capacity) + 8 * size * path_rows(capacity) + 128
-
-
-@traced
-def _plus(lanes: Any, amount: Any) -> Any:
-    return lanes + amount
 
 
 @inner
@@ -81,7 +76,7 @@ def write_path(w: World, path: Doubles, count: int, state: Doubles, out: Doubles
 @inner
 def _shorten_safely(w: World, path: Doubles, count: int) -> int:
     margin = w.margin
-    set_margin(w, _plus(margin, SHORTCUT_MARGIN))
+    widen(w, margin, SHORTCUT_MARGIN)
     count = shorten(w, path, count)
     w.margin = margin
     return count

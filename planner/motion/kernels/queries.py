@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from planner.motion.kernels.configurations import filled
 from planner.motion.kernels.edges import is_free, load_pieces, pick
 from planner.motion.kernels.frames import frame_pose
 from planner.motion.kernels.lanes import LANES, chosen, in_lane, where
@@ -41,11 +42,6 @@ def find_contacts(world: int, rows: Any, samples: int, floating: bool, objects: 
 
 
 @traced
-def _lanes_of(w: World, value: Any) -> Any:
-    return w.margin * 0.0 + value
-
-
-@traced
 def _raise(lanes: Any, bits: Any, step: Any) -> Any:
     return where(chosen(bits), lanes + step, lanes)
 
@@ -62,7 +58,7 @@ def find_clearance(world: int, rows: Any, out: Any) -> None:
     margin, w.mode = w.margin, EACH_LANE
     for first in range(0, len(out), LANES):
         q = Doubles(rows) + first * w.group.full_size
-        live, kept, step = load_pieces(w, q, q, len(out) - first), _lanes_of(w, 0.0), FARTHEST
+        live, kept, step = load_pieces(w, q, q, len(out) - first), filled(w, 0.0), FARTHEST
         for _ in range(HALVINGS):
             step /= 2
             w.margin = _raise(kept, live, step)

@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from planner.motion.kernels.configurations import copy, distance, mix, uniform
+from planner.motion.kernels.configurations import copy, distance, filled, mix, uniform
 from planner.motion.kernels.edges import is_free
-from planner.motion.kernels.lanes import INT, LANES, bits_of, in_lane, lane_numbers, least, where
+from planner.motion.kernels.lanes import INT, LANES, bits_of, in_lane, least, where
 from planner.motion.kernels.records import World
 from planner.motion.kernels.tracing import (
     Doubles,
@@ -71,11 +71,6 @@ def add_node(w: World, tree: Tree, q: Doubles, parent: int) -> int:
 
 
 @traced
-def _filled(w: World, value: Any) -> Any:
-    return lane_numbers(w) * 0.0 + value
-
-
-@traced
 def _add_square(total: Any, lanes: Any, value: Any) -> Any:
     return total + (lanes - value) * (lanes - value)
 
@@ -93,9 +88,9 @@ def _winner(best: Any, blocks: Any) -> Any:
 
 @inner
 def _nearest(w: World, tree: Tree, q: Doubles) -> int:
-    best, blocks, size = _filled(w, math.inf), _filled(w, 0.0), w.size
+    best, blocks, size = filled(w, math.inf), filled(w, 0.0), w.size
     for block in range((tree.count + 15) >> 4):
-        square = _filled(w, 0.0)
+        square = filled(w, 0.0)
         for j in range(size):
             square = _add_square(square, tree.blocks[block * size + j], q[j])
         best, blocks = _keep_nearer(best, blocks, square, block)
