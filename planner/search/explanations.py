@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from planner.model.facts import Literal
 from planner.model.trace import Work
-from planner.search.refinement import Failure
+from planner.search.failures import Failure
 
 MOST_CAUSES = 4
 

@@ -12,8 +12,9 @@ from planner.model.state import WorldState
 from planner.model.trace import NodeClosed, NodeOpened, NodeOutcome
 from planner.search.context import Context
 from planner.search.explanations import describe
+from planner.search.failures import Failure
 from planner.search.lessons import Lesson, Since, lesson_from, moved, taught
-from planner.search.refinement import Failure, Memory, Refinement
+from planner.search.refinement import Memory, Refinement
 from planner.symbolic import Decision, Status, Task
 
 TOP_LEVEL = 8

@@ -81,8 +81,9 @@ class Leg:
             trajectory = self.space(workspace).timed(self.path, durations=self.durations)
         elif trajectory is None:
             trajectory = Trajectory((), np.array([0, GRIP_SECONDS]), self.path, np.zeros_like(self.path))
-        touch = self.touch | self.supports
-        return trajectory and Motion(self.start, trajectory, 0.0, touch, self.grip, self.force, pushed)
+        if trajectory is None:
+            return None
+        return Motion(self.start, trajectory, 0.0, self.touch | self.supports, self.grip, self.force, pushed)
 
 
 def progress(path: Array) -> Array:

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from planner.model.facts import Action, Fact, Literal
 from planner.model.plan import Learned
 from planner.model.project import Project
+from planner.search.failures import Failure
 from planner.search.job import Job, changed_by, owner
-from planner.search.refinement import Failure
 from planner.symbolic import Task
 
 MOST_SETS = 16

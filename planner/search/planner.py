@@ -81,7 +81,7 @@ class Planner:
             leading = (other for other in self._task.actions if walks(skills[other.skill]))
             stage = stage._replace(walk=next((walk for walk in leading if {*walk.args} <= {*action.args}), None))
         batches: list[Samples] = []
-        while not batches or (len(batches) < count and sum(len(batch.q) for batch in batches) < count):
+        while len(batches) < count and sum(len(batch.q) for batch in batches) < count:
             batches.append(find_endpoint(context, stage, state, Effort(tried=2)).tally.samples())
         poses, q, verdicts, bodies = (
             np.concatenate([getattr(batch, name) for batch in batches])

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -15,13 +15,13 @@ from planner.model.state import WorldState
 from planner.model.trace import Attempted, Backjumped, Samples, Verdict, Work
 from planner.search.context import Context
 from planner.search.endpoints import BATCH, Effort, find_endpoint
+from planner.search.failures import Failure, arms_hit, parked_after
 from planner.search.job import Job, ancestors, changed_by, owner
 from planner.search.motions import NoPath, connect
 from planner.search.reuse import reused
 from planner.search.sampling import Outlook
 from planner.search.stages import Endpoint, Stage, stages_of
-from planner.search.staging import Parking, bodies_of
-from planner.search.tally import Blockers
+from planner.search.staging import Parking
 
 BATCHES = 3
 """Batches of samples that a stage gets before it fails, at the first level of effort."""
@@ -29,36 +29,6 @@ REMEMBERED = 8
 """Motions of one action that are tried again before a new one is planned."""
 JUMPS = 4
 """Times that one stage's failure may send the search back, at the first level of effort."""
-
-
-@dataclass
-class Failure:
-    """Why a stage could not be refined."""
-
-    stage: Stage
-    action: Action
-    state: WorldState
-    work: Work = Work.ENDPOINTS
-    causes: Counter[str] = field(default_factory=Counter)
-    blockers: Blockers = field(default_factory=set)
-    """Sets of objects, any one of which would let the stage through if it were cleared."""
-    pairs: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """How often each moving body hit each obstacle."""
-    mover: str | None = None
-    """The arm whose path was not found."""
-    arms: tuple[str, ...] = ()
-    """The arms that stood in that path."""
-    fault: str = ""
-    """Set where no sampling could help."""
-
-    def count(self, samples: Samples) -> None:
-        self.causes += samples.causes()
-        names = samples.names
-        self.pairs.update((names[mover], names[hit]) for mover, hit in samples.bodies.tolist() if mover >= 0)
-
-    @staticmethod
-    def of(step: Step, index: int, fault: str) -> "Failure":
-        return Failure(Stage(index, None, step.action), step.action, step.before, fault=fault)
 
 
 @dataclass
@@ -108,7 +78,7 @@ class Refinement:
                 return failure
             back = culprits[self.jumps[at] % len(culprits)]
             self.jumps[at] += 1
-            self.parked[at] = _parked_after(failure, self.parked[at])
+            self.parked[at] = parked_after(failure, self.parked[at])
             self.context.emit(Backjumped(self.node, self._step(failure.stage), self._step(self.stages[back])))
             guilty = self.chosen[back]
             self.spent[back].append(guilty.choice.frame_tform_start if guilty.choice else IDENTITY)
@@ -146,7 +116,7 @@ class Refinement:
             started = time.perf_counter()
             if effort.tried % 2:
                 parking = Parking.HOME if effort.tried % 4 == 1 else Parking.ASIDE
-                effort = effort._replace(park={**dict.fromkeys(_arms_hit(failure), parking), **effort.park})
+                effort = effort._replace(park={**dict.fromkeys(arms_hit(failure), parking), **effort.park})
             endpoint, tally, state, arm, missed = find_endpoint(context, stage, before, effort)
             if context.listen or endpoint is None:
                 samples = tally.samples()
@@ -276,18 +246,3 @@ class Refinement:
         context.emit(
             Attempted(context.attempts, self.node, step, action, work, succeeded, state, arm, samples, seconds)
         )
-
-
-def _arms_hit(failure: Failure) -> list[str]:
-    """The arms that rejected samples hit, or whose loads they hit. An arm that hits itself does not count."""
-    bodies = {arm: bodies_of(failure.state, arm) for arm in failure.state.robot.arms}
-    return [arm for arm, own in bodies.items() if any(hit in own and mover not in own for mover, hit in failure.pairs)]
-
-
-def _parked_after(failure: Failure, parked: Mapping[str, Parking]) -> dict[str, Parking]:
-    """Arms that stood in a path go first, and go home. One for which that has failed tries another pose."""
-    blamed = {*failure.arms, failure.mover}
-    return {
-        arm: Parking.HOME if arm not in parked else Parking.ASIDE if arm in blamed else parked[arm]
-        for arm in (*failure.arms, *parked)
-    }

@@ -11,7 +11,7 @@ from planner.search.context import Context
 from planner.search.job import Job, ancestors
 from planner.search.legs import Leg, supports_of
 from planner.search.stages import Endpoint, Stage
-from planner.search.staging import place_base, stowed
+from planner.search.staging import Staging, joints_of, place_base, stowed
 from planner.search.sweeps import check_legs
 from planner.search.tally import Tally
 
@@ -65,14 +65,20 @@ def _same(first: Placement, second: Placement) -> bool:
     )
 
 
-def _staged(state: WorldState, step: Step) -> tuple[tuple[str, Array], ...] | None:
-    """The other arms that the step's head moves. None if anything that it does not move is not where it was."""
+def _staged(state: WorldState, step: Step) -> Staging | None:
+    """The moves of arms in the step's head that are still to make, before its own arm sets off for the start.
+
+    None if anything that the head does not move is not where it was.
+    """
     assert step.choice is not None
-    robot, start, staged = state.robot, step.choice.q, []
-    differs, heads = np.abs(state.q - start) > 1e-9, {motion.trajectory.joints for motion in step.head}
-    for name, arm in robot.arms.items():
-        joints = robot.indices(arm.joints)
-        if name != step.arm and arm.joints in heads and differs[joints].any():
+    robot, start, staged = state.robot, step.choice.q, list[tuple[str, Array]]()
+    arms, differs = {arm.joints: name for name, arm in robot.arms.items()}, np.abs(state.q - start) > 1e-9
+    for motion in reversed(step.head):
+        name, joints = arms.get(motion.trajectory.joints), robot.indices(motion.trajectory.joints)
+        if name and name != step.arm and differs[joints].any():
             staged.append((name, start))
-        differs[joints] &= name != step.arm and arm.joints not in heads
-    return None if differs.any() else tuple(staged)
+            differs[joints] = False
+        elif name and name == step.arm and staged and motion.margin:  # It was parked, to let another arm by.
+            staged.append((name, motion.trajectory.positions[-1]))
+    differs[robot.indices(joints_of(robot, step.arm))] = False
+    return None if differs.any() else tuple(reversed(staged))

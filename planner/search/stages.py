@@ -40,7 +40,7 @@ class Endpoint:
     arrived: WorldState
     """After the walk, with the arms stowed; with no walk, `before`."""
     staged: tuple[tuple[str, Array], ...] = ()
-    """Other arms that move first, each with the configuration that it goes to."""
+    """The arms that move first, in order, each with the configuration that it goes to."""
     job: Job | None = None
     legs: list[Leg] = field(default_factory=list)
     choice: Choice | None = None

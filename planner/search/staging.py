@@ -109,7 +109,7 @@ def walk_alone(context: Context, walk: Job, count: int) -> tuple[Tally, Array | 
 def stage_arms(
     context: Context, job: Job, tried: int, wanted: Array | None, park: Mapping[str, Parking]
 ) -> Staging | Tally:
-    """The moves of other arms before the job's own, or the samples of a holding arm if none of them would do.
+    """The moves of arms before the job's own sets off, or the samples of a holding arm if none of them would do.
 
     Arms are parked in the order of `park`, which may name the job's own, to let another by. `wanted` gives the poses
     of an earlier choice.

@@ -1,3 +1,5 @@
+import weakref
+
 import numpy as np
 import pytest
 
@@ -81,6 +83,16 @@ def test_each_planner_gets_over_a_wall_and_is_fixed_by_its_seed(planner, capfd):
     space.plan(*ends, seed=4, budget=50, planner=planner)
     assert np.array_equal(path, space.plan(*ends, seed=3, budget=1500, planner=planner))
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("upright", [(), UPRIGHT], ids=["plain", "constrained"])
+def test_nothing_of_ompls_outlives_a_request(upright):
+    """A cycle through its objects could never be collected, and would be reported as a leak at exit."""
+    space, ends = over_a_wall()
+    space.plan(*ends, seed=0, budget=20, upright=upright, planner="ompl")
+    checked = weakref.ref(space.keeping(upright))
+    del space
+    assert checked() is None
 
 
 def test_an_unknown_planner_is_refused_with_the_known_ones():

@@ -184,10 +184,8 @@ def test_a_skill_whose_geometry_misses_its_effect_gives_no_plan():
 
 def test_an_idle_arm_in_the_way_is_sent_home():
     project = example("bimanual-spread")
-    state = project.state
-    over_jar = pose(state.pose("jar")[:3, 3] + np.array([-0.05, -0.1, 0.16]), (np.pi, 0, 0))
-    state = state.placed("jar", Placement("table", pose((0.2, 0.1, 0.07))))
-    over_jar[:3, 3] = state.pose("jar")[:3, 3] + np.array([0, 0, 0.14])
+    state = project.state.placed("jar", Placement("table", pose((0.2, 0.1, 0.07))))
+    over_jar = pose(state.pose("jar")[:3, 3] + np.array([0, 0, 0.14]), (np.pi, 0, 0))
     q, solved, _ = Workspace(state.robot, state.scene).ik("right", over_jar[None], state.q, seed=0, restarts=5)
     assert solved[0]
     request = request_for(project, state.at(q[0]))

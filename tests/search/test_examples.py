@@ -99,7 +99,7 @@ def test_rejections_are_records_and_their_counts_explain_the_lesson():
     assert "door blocks (erase board eraser)" in edges
 
 
-@pytest.mark.parametrize("motion_planner", ["ompl", "ompl:RRTConnect"])
+@pytest.mark.parametrize("motion_planner", ["ompl", "ompl:KPIECE1"])
 def test_ompl_can_be_chosen_for_every_motion(motion_planner):
     project = example("wipe")
     request = request_for(project, motion_planner=motion_planner)

@@ -127,6 +127,16 @@ def test_an_idle_arm_whose_home_is_in_the_way_steps_aside(gantries, home, seed):
     solved(gantries(WALL, home=home), seed=seed)
 
 
+def test_the_working_arm_lets_a_holding_arm_by_and_a_replan_keeps_that(gantries):
+    cup = "  cup: {movable: true, xyz: [-0.8, -0.8, 0.2], shapes: [{sphere: 0.02}]}"
+    project = gantries(WALL + cup, "path: [{}], hold: {object: cup, frame: mark, regions: [{xyz: [0, 0.4, 0.2]}]}")
+    project = replace(project, state=project.state.attached("cup", "b").at(np.array([0, 0, -0.8, -0.8])))
+    first = solved(project)
+    head = [motion.trajectory for motion in first.steps[0].head]
+    assert [trajectory.joints[0] for trajectory in head] == ["a_x", "b_x", "a_x"]
+    assert [motion.trajectory for motion in solved(project, keep=first, seed=1).steps[0].head] == head
+
+
 def test_an_idle_arm_that_is_not_to_blame_stays_where_it_is(gantries):
     shut = "  shutter: {shapes: [{box: [0.1, 0.2, 1]}]}"
     events = []
