@@ -24,9 +24,10 @@ class Element:
 
     def walk(self) -> Iterator["Element"]:
         """This element and all those inside it, as they are written."""
-        yield self
-        for child in self.children:
-            yield from child.walk()
+        waiting = [self]
+        while waiting:
+            yield (element := waiting.pop())
+            waiting += element.children[::-1]
 
     def optional(self, tag: str) -> "Element":
         """The first such child, or an empty one, whose attributes take their defaults."""
