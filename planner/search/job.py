@@ -71,6 +71,7 @@ class Job:
         on_joint = self.moves is not None and state.placements[self.moves].joint is not None
         self.shut = on_joint and owner(self.frame) == self.moves
         self.pushed = self.moves if on_joint and self.moves not in self.taken else None
+        """The object that the skill moves along its joint, if it never holds it."""
         self.world_tform_frame = (state.turned(owner(self.frame), 0.0) if self.shut else state).pose(self.frame)
 
     def name(self, term: str) -> str:

@@ -156,8 +156,8 @@ def _in_policy(job: Job, leg: Leg, samples: slice, waypoint: Waypoint) -> Leg:
     durations = np.diff(job.nominal.times[samples])
     force = waypoint.force and tuple((job.world_tform_frame[:3, :3] @ waypoint.force).tolist())
     pushed = None
-    if job.pushed and (joint := job.state.scene[job.pushed].joint):
-        pushed = job.pushed, job.nominal.travel[samples] * joint.limit
+    if job.moves and (joint := job.state.scene[job.moves].joint) and leg.start.placements[job.moves].joint is not None:
+        pushed = job.moves, job.nominal.travel[samples] * joint.limit
     return replace(leg, joints=job.joints, durations=durations if durations.any() else None, force=force, pushed=pushed)
 
 

@@ -65,8 +65,10 @@ def _joined(path: tuple[Waypoint, ...], hinge: Hinge) -> tuple[Waypoint, ...]:
     """Drop the travel that is already done, and shift the waypoints before it to where the path is joined."""
     travel = np.array([waypoint.travel or 0.0 for waypoint in path])
     moving = np.flatnonzero(np.diff(travel))
-    if not len(moving) or abs(hinge.travel - travel[0]) < 1e-4:
+    if abs(hinge.travel - travel[0]) < 1e-4:
         return path
+    if not len(moving):
+        return tuple(replace(waypoint, travel=hinge.travel) for waypoint in path)
     fractions = (hinge.travel - travel[moving]) / np.diff(travel)[moving]
     which = int(np.argmax(fractions < 1)) if (fractions < 1).any() else len(moving) - 1
     sets_off, passed, ahead = path[moving[0]], path[moving[which]], path[moving[which] + 1]

@@ -4,20 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.motion.worlds import densify
+from tests.motion.worlds import GANTRY, densify
 
 SCRIPT = Path(__file__).parents[2] / "benchmarks" / "motion.py"
-LIMIT = '<limit lower="-1" upper="1" velocity="1" effort="1"/>'
-GANTRY = f"""<robot name="gantry">
-  <link name="base"/><link name="beam"/>
-  <link name="head"><collision><geometry><sphere radius="0.1"/></geometry></collision></link>
-  <joint name="x" type="prismatic"><parent link="base"/><child link="beam"/><axis xyz="1 0 0"/>{LIMIT}</joint>
-  <joint name="y" type="prismatic"><parent link="beam"/><child link="head"/><axis xyz="0 1 0"/>{LIMIT}</joint>
-</robot>"""
 
 
 def test_the_benchmark_solves_a_folder_with_another_robot_and_joint_order(tmp_path):
-    post = {"cylinder": {"radius": 0.3, "length": 1}, "xyz": [0.1, 0, 0], "rpy": [0, 0, 0]}
+    post = {"cylinder": {"radius": 0.35, "length": 1}, "xyz": [0.1, 0, 0], "rpy": [0, 0, 0]}
     problem = {"name": "around", "start": [0, -0.8], "goal": [0, 0.8], "obstacles": [post]}
     (tmp_path / "robot.urdf").write_text(GANTRY)
     (tmp_path / "problems.json").write_text(json.dumps({"joints": ["y", "x"], "problems": [problem]}))

@@ -20,6 +20,13 @@ ROBOTS = Path(resources.__file__).parent / "robots"
 HOME = (0.0, 0.5, 0.0, -1.4, 0.0, 1.2, 0.0)
 BASE = ("x", "y", "yaw")
 DOWN = pose(rpy=(np.pi, 0, 0))
+LIMIT = '<limit lower="-1" upper="1" velocity="1" effort="1"/>'
+GANTRY = f"""<robot name="gantry">
+  <link name="base"/><link name="beam"/>
+  <link name="ball"><collision><geometry><sphere radius="0.05"/></geometry></collision></link>
+  <joint name="x" type="prismatic"><parent link="base"/><child link="beam"/><axis xyz="1 0 0"/>{LIMIT}</joint>
+  <joint name="y" type="prismatic"><parent link="beam"/><child link="ball"/><axis xyz="0 1 0"/>{LIMIT}</joint>
+</robot>"""
 
 
 @cache

@@ -12,15 +12,9 @@ from planner.model.plan import Status
 from planner.model.skill import Sampled
 from planner.search import Planner
 from tests.motion.oracle import Oracle
+from tests.motion.worlds import GANTRY
 from tests.search.judge import judge, judge_motions, moved, plan, request_for
 
-LIMIT = '<limit lower="-1" upper="1" velocity="1" effort="1"/>'
-GANTRY = f"""<robot name="gantry">
-  <link name="base"/><link name="beam"/>
-  <link name="ball"><collision><geometry><sphere radius="0.05"/></geometry></collision></link>
-  <joint name="x" type="prismatic"><parent link="base"/><child link="beam"/><axis xyz="1 0 0"/>{LIMIT}</joint>
-  <joint name="y" type="prismatic"><parent link="beam"/><child link="ball"/><axis xyz="0 1 0"/>{LIMIT}</joint>
-</robot>"""
 PROJECT = """version: 1
 robot:
   parts: [{{urdf: gantry.urdf, prefix: a_}}, {{urdf: gantry.urdf, prefix: b_}}]
@@ -107,6 +101,22 @@ def test_neither_a_pushed_flap_nor_its_rider_may_swing_through_a_pin(gantries, m
     result = plan(project, state, keep=solved(project) if kept else None)
     assert result.status is Status.NOT_FOUND
     assert "hit pin" in result.explanation
+
+
+def test_a_flap_that_swings_on_after_it_is_let_go_is_followed(gantries):
+    skill = SWING.replace(
+        "{time: 0, travel: 0}", "{time: 0, travel: 0, take: flap}, {time: 1, travel: 0, release: flap}"
+    )
+    project = gantries(flap(0.2) + "  pin: {xyz: [-0.5, -0.5, 0.5], shapes: [{sphere: 0.001}]}", skill)
+    assert solved(project).steps[0].after.placements["flap"].joint == 3.14
+    state = moved(project.state, "pin", (0.5, -0.3, 0))
+    assert hit_only_half_way(state, ("flap", "pin"))
+    assert "hit pin" in plan(project, state).explanation
+
+
+def test_a_flap_that_a_path_never_moves_stays_where_it_is(gantries):
+    project = gantries(flap(0.2), SWING.replace("travel: 0", "travel: 1"))
+    assert solved(project).steps[0].after.placements["flap"].joint == 0
 
 
 def test_an_idle_arm_is_parked_out_of_a_pushed_flaps_way(gantries):
