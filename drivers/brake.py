@@ -62,9 +62,8 @@ class Brake:
 
     def _judge(self, measurement: Measurement, overdue: bool) -> bool:
         """Enter `STOPPED` or `ALARM`, if it is time to."""
-        now = self._driver.now()
-        lost = measurement.fault is not None and measurement.fault.kind is FaultKind.LINK
-        if lost or stale(measurement, self._driver.tolerances):
+        now, fault = self._driver.now(), measurement.fault and measurement.fault.kind
+        if out_of_touch := fault is FaultKind.LINK or stale(measurement, self._driver.tolerances) is not None:
             alarm, overdue = "The robot is out of touch, and may still be moving. Use its emergency stop.", True
         elif (worst := self._joints.moving(measurement)) is not None:
             speed = self._joints.describe(worst, measurement.velocities, "still moves at")
@@ -75,6 +74,8 @@ class Brake:
                 self._latch.enter(Mode.STOPPED)
             return steady
         self._moved_at = now
-        if overdue:
+        if overdue and fault is FaultKind.LEASE and not out_of_touch:  # whoever has the lease is driving it
+            self._latch.enter(Mode.STOPPING)
+        elif overdue:
             self._latch.enter(Mode.ALARM, alarm)
         return overdue

@@ -12,6 +12,7 @@ from planner.model.state import WorldState
 from planner.motion import Workspace
 from planner.motion.kinematics import servo
 
+FAULTS = "Faults"
 CAPABILITIES = "Capabilities"
 """The line about every skill. It may fail without harm: what counts is what a plan needs."""
 
@@ -25,7 +26,7 @@ def preflight(driver: Driver, measurement: Measurement) -> tuple[Check, ...]:
         if (lacking := driver.capabilities.lacking(of_policy(skill.policy)))
     ]
     checks = [
-        Check("Faults", fault is None, fault.message if fault else "None"),
+        Check(FAULTS, fault is None, fault.message if fault else "None"),
         Check("State age", old is None, old.message if old else f"{measurement.age * 1000:.0f} ms"),
         Check(CAPABILITIES, not lacks, "; ".join(lacks) or "Enough for every skill"),
     ]

@@ -238,7 +238,7 @@ class DriverThread:
 
     def _idle(self) -> None:
         pulse = self._pulse
-        if pulse.latest is None or (pulse.headless and self.mode is not Mode.ALARM):
+        if pulse.latest is None or (pulse.headless and self.mode not in (Mode.STOPPING, Mode.ALARM)):
             pulse.rest()
         else:
             pulse.period(pulse.pace or 1.0)

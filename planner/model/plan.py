@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from planner.model.diagnostics import Diagnostic
 from planner.model.facts import Action, Literal
 from planner.model.pose import Array, Vector, invert
 from planner.model.region import Region
@@ -204,3 +205,5 @@ class PlanResult:
     """Those that the explanation blames."""
     fix: tuple[Literal, ...] = ()
     """The smallest change of observation facts that gives a plan, where one was found."""
+    diagnostics: tuple[Diagnostic, ...] = ()
+    """In a session, bad input that only planning found. Outside one, that raises `InputError`."""

@@ -3,7 +3,7 @@
 import itertools
 from typing import Protocol
 
-from planner.model.diagnostics import bad
+from planner.model.diagnostics import InputError, bad
 from planner.model.facts import Action
 from planner.model.plan import Phase
 from planner.symbolic import Logic
@@ -63,6 +63,8 @@ class Pilot:
             return trouble
         session.plan()
         view = rested(session)
+        if view.search and view.search.result and view.search.result.diagnostics:
+            raise InputError(view.search.result.diagnostics)
         if view.activity is Activity.IDLE and self._recovers and not self._goal_holds_anyway(view):
             return view.why
         while (view := rested(session)).activity is not Activity.DONE:

@@ -126,7 +126,7 @@ class Planning:
                 if isinstance(error, PlannerDied) and not last_try:
                     self._stream.log("The planner's process ended, and is being started again.", Severity.WARNING)
                     continue
-                result = PlanResult(Status.NOT_FOUND, str(error))
+                result = PlanResult(Status.NOT_FOUND, str(error), diagnostics=error.diagnostics)
             break
         telling.end(result, [step.action for step in self.remaining])
         if result.plan is not None:

@@ -99,7 +99,7 @@ class View:
     offer: Offer | None = None
     shorter: Offer | None = None
     voided: str = ""
-    """Why the last offer became void, until one is approved."""
+    """Why the last offer became void, until one is approved or there is a new connection."""
     question: Question | None = None
 
     activity: Activity = Activity.IDLE
@@ -256,8 +256,10 @@ class View:
                 self.activity, self.why, self.cause, self.alarm = body.activity, body.why, body.cause, body.alarm
             case e.PauseChanged():
                 self.paused = body.paused
-            case e.LinkChanged():
-                self.link = body.link
+            case e.LinkChanged(link):
+                if link.connected and not (self.link and self.link.id == link.id):
+                    self.voided = ""
+                self.link = link
             case e.Busy():
                 self.busy = body.text
             case e.RecordingChanged():

@@ -1,5 +1,6 @@
 """Starting Qt, and running a window until it is closed."""
 
+import atexit
 import gc
 import signal
 import sys
@@ -28,6 +29,7 @@ def launch(source: Session | Replay, settings: QSettings, project: str | None = 
         window.console.command(Session.open, project)
     sys.setswitchinterval(0.001)  # A busy thread hands over within this, and a key takes several handovers.
     gc.freeze()  # Otherwise each full collection walks every module, with all threads held up.
+    atexit.register(gc.unfreeze)  # Or OMPL reports what is frozen as leaked.
     return window
 
 

@@ -206,6 +206,16 @@ def test_drifting_after_stop_is_stopping_and_then_an_alarm(bench):
     assert bench.thread.reset()
 
 
+def test_a_robot_that_another_controller_drives_is_not_stopped_and_is_no_alarm(bench):
+    taken = Fault(FaultKind.LEASE, "The tablet took the lease.")
+    bench.at(0.3, tamper(bench, velocities=np.full(len(bench.state.q), 0.1), fault=taken))
+    assert bench.run(job(swing(bench.state, BOTH))).cause is Cause.LEASE
+    assert bench.modes[-1] is Mode.STOPPING and not bench.thread.reset()
+    tamper(bench)()
+    bench.until(Mode.STOPPED)
+    assert Mode.ALARM not in bench.modes
+
+
 @pytest.mark.parametrize(
     ("changes", "cause", "mode"),
     [

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from tasp_app import Outcome, Phase, RunStatus, Session, believe, run
+from tasp_app import InputError, Outcome, Phase, RunStatus, Session, believe, load, run
 from tasp_app.session import events as e
-from tests.session.desk import bundled
+from tests.session.desk import bundled, copy_of
 
 
 @pytest.fixture(scope="module")
@@ -122,3 +122,9 @@ def test_open_loop_checks_envelopes_alone_and_never_recovers(name, faults, statu
     report = run(bundled(name), approve_all=True, faults=faults, open_loop=True, record=False)
     assert (report.status, report.goal_holds_in_sim, report.replans) == (status, holds, 0), report.explanation
     assert report.false_success == (status is RunStatus.GOAL_REACHED and not holds)
+
+
+def test_bad_input_that_only_planning_finds_is_bad_input_in_a_run_too(tmp_path):
+    folder = copy_of("wipe", tmp_path / "p", ("start: grasps", "start: {sampler: 'lab.py:nothing'}"), lab="")
+    with pytest.raises(InputError, match="defines no 'nothing'"):
+        run(load(folder, trust=True), approve_all=True, record=False)

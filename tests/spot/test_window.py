@@ -25,7 +25,7 @@ def operator(qtbot, spot, tmp_path, monkeypatch):
 
 def lines(operator):
     rows = operator.panels.link.checks
-    return "\n".join(rows.topLevelItem(i).text(0) for i in range(rows.topLevelItemCount()))
+    return "\n".join(rows.item(i).text() for i in range(rows.count()))
 
 
 def connect(operator, password=PASSWORD, take_lease=False):

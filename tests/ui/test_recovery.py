@@ -86,7 +86,7 @@ def test_a_robot_has_no_default_address_and_a_missing_driver_is_one_sentence(sit
         file.write("\ndrivers:\n  absent: {}\n")
     operator = sit_down(folder)
     link = operator.tab(operator.panels.link)
-    assert link.checks.topLevelItemCount() == len(operator.view.link.preflight) > 0
+    assert link.checks.count() == len(operator.view.link.preflight) > 0
     operator.choose(link.driver, "spot")
     operator.until(link.address.isVisible)
     assert link.address.text() == ""

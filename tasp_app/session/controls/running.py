@@ -54,9 +54,12 @@ class Running(Controls):
             raise Refused("The robot was stopped. Reset first.")
         if offered[name].moves and self.view.recording and self.view.recording.problem:
             raise Refused(self.view.recording.problem)
-        self.supervisor.rest(f"The operator started: {offered[name].label}.")
-        self.stream.log(f"Procedure: {offered[name].label}")
+        self.supervisor.interrupt(f"The operator asked for: {offered[name].label}.")
+        self.supervisor.rest()
         await asyncio.wrap_future(self.rig.thread.start_procedure(name))
+        moves = " It moves the robot, and Stop cancels it." * offered[name].moves
+        self.stream.log(f"Procedure: {offered[name].label}")
+        self.supervisor.rest(f"The operator started: {offered[name].label}.{moves}")
 
     async def inject(self, text: str) -> None:
         try:

@@ -50,7 +50,7 @@ class Server:
         try:
             return wire.Returned(getattr(self._planner, call.method)(*call.args, *watching))
         except InputError as error:
-            return wire.Returned(error=str(error))
+            return wire.Returned(error=str(error), diagnostics=error.diagnostics)
         except Exception as error:
             place = traceback.extract_tb(error.__traceback__)[-1]
             return wire.Returned(error=f"The planner failed at {place.filename}:{place.lineno}: {error!r}")

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from drivers.loading import module_command
+from planner.model.diagnostics import Diagnostic
 from planner.model.project import Project
 from tasp_app.session.values import SearchBreaks
 from tasp_app.session.worker import wire
@@ -22,6 +23,10 @@ STANDARD_ERROR = 2
 
 class PlannerError(Exception):
     """The planner raised, or its process ended."""
+
+    def __init__(self, message: str, diagnostics: tuple[Diagnostic, ...] = ()) -> None:
+        super().__init__(message)
+        self.diagnostics = diagnostics
 
 
 class PlannerDied(PlannerError):
@@ -167,7 +172,7 @@ class PlannerProcess:
             if call.progress:
                 call.progress(message)
         elif message.error:
-            call.result.set_exception(PlannerError(message.error))
+            call.result.set_exception(PlannerError(message.error, message.diagnostics))
         else:
             call.result.set_result(message.value)
 

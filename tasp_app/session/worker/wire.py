@@ -9,6 +9,7 @@ from enum import Enum, auto
 from functools import partial
 from typing import Any, NoReturn
 
+from planner.model.diagnostics import Diagnostic
 from planner.model.project import Project
 from planner.model.state import WorldState
 from planner.model.trace import SearchEvent
@@ -47,10 +48,11 @@ class Progress:
 
 @dataclass(frozen=True)
 class Returned:
-    """`error` is a sentence, if the call raised."""
+    """`error` is a sentence, if the call raised; for bad input there are `diagnostics` too."""
 
     value: Any = None
     error: str = ""
+    diagnostics: tuple[Diagnostic, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The bar that is always there: what mode this is, what is happening, and Stop."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QSlider
+from PySide6.QtWidgets import QSizePolicy, QSlider
 
 from tasp_app.session.session import Session
 from tasp_app.session.values import Activity, Mode
@@ -40,14 +40,18 @@ class Bar(Panel):
         self.stop.pressed.connect(lambda: console.command(Session.stop))
         for each in (self.plan, self.pause, self.stop):
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for each in (self.plan, self.pause):
             each.setMinimumWidth(92)
+        self.stop.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.link.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         line = row(self.banner, self.project, spacing=14)
         if console.replay:
             self.timeline = Timeline(console, console.replay)
             line.addWidget(self.timeline, 1)
         else:
             controls = row(self._speed, self.speed, self.plan, self.pause, spacing=8)
-            line.addLayout(row(self.activity, self.link, None, controls, self.stop, spacing=18), 1)
+            line.addLayout(live := row(self.activity, self.link, controls, self.stop, spacing=18), 1)
+            live.setStretch(1, 1)
         self.column.addLayout(line)
         self._clock = QTimer(self, interval=500)
         self._clock.timeout.connect(self._show_link)
@@ -85,7 +89,9 @@ class Bar(Panel):
             text, tone = (
                 (f"Link ok, {duration(age)}", tone) if age < STALE_SECONDS else (f"Stale, {duration(age)}", "bad")
             )
-            text += "".join(f"  ·  {name}: {value}" for name, value in signals.status)
+            lines = [f"{name}: {value}" for name, value in signals.status]
+            text = "  ·  ".join((text, *lines[:2]))
+            self.link.setToolTip(theme.tip("\n".join(lines)))
         self.link.setText(text)
         set_tone(self.link, tone)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QProgressBar, QPushButton, QSizePolicy, QWidget
 
+from drivers.preflight import FAULTS
 from planner.model.plan import Phase, PlanResult, Status, Step
 from planner.model.skill import PolicyKind
 from planner.model.words import counted
@@ -142,7 +143,8 @@ class Card(Panel):
             at_rest = activity is Activity.STOPPED
             self._say(activity, headline, "It keeps its grip. Reset moves nothing." * at_rest, view.why, "bad")
             lost = view.link is not None and not view.link.connected
-            return [self.reconnect] if lost else [self.reset] * at_rest
+            faulty = view.link is not None and any(it.name == FAULTS and not it.passed for it in view.link.preflight)
+            return [self.reconnect] if lost else [self.reset, *[self.reconnect] * faulty] * at_rest
         if activity is Activity.MOVING:
             return self._tell_moving()
         if view.question:

@@ -1,15 +1,17 @@
 """Connecting to a robot, and the list of what is checked before it may move."""
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget
 
 from drivers import registry
+from tasp_app.session.rig import SIMULATOR
 from tasp_app.session.session import Session
 from tasp_app.session.view import Part
 from tasp_app.ui import theme
 from tasp_app.ui.console import Console
 from tasp_app.ui.layout import row, stack
 from tasp_app.ui.panel import Panel
-from tasp_app.ui.widgets import Choice, Deliberate, Label, Rows, button, heading
+from tasp_app.ui.widgets import Choice, Deliberate, Label, button, heading, styled
 
 CHOOSE = "Choose…"
 _HINTS = {
@@ -18,31 +20,33 @@ _HINTS = {
     "spot": "With no user, the SDK's environment variables are used. The password is never stored.",
 }
 _VERDICTS = {
-    True: ("check", "good", "ok"),
     False: ("alert-circle", "bad", "failed"),
     None: ("help-circle", "warn", "confirm"),
+    True: ("check", "good", "ok"),
 }
 
 
 class LinkPanel(Panel):
     title = "Robot"
-    parts = Part.PROJECT | Part.STATUS
+    parts = Part.PROJECT | Part.STATUS | Part.MEASURED
+    pace = 0.1
 
     def __init__(self, console: Console) -> None:
         super().__init__(console)
         self.driver, self.hint = Choice(hint="Driver"), Label(tone="muted", wrap=True)
         self.driver.activated.connect(self.invalidate)
         self.address = QLineEdit(placeholderText="The robot's address")
-        self.address.textChanged.connect(self.invalidate)
         self.username = QLineEdit(placeholderText="User")
         self.password = QLineEdit(placeholderText="Password", echoMode=QLineEdit.EchoMode.Password)
+        for field in (self.address, self.username, self.password):
+            field.textChanged.connect(self.invalidate)
         self.take_lease = QCheckBox("Take the lease from whoever has it")
         self._login = stack(row(self.username, self.password), self.take_lease)
         self.join = button("Connect", self._connect, "lan-connect", "Connecting moves nothing")
         self.leave = button("Disconnect", lambda: console.command(Session.disconnect), "lan-disconnect")
-        self.checks = Rows((0,), "Connect, and what is checked appears here.")
-        self.checks.setWordWrap(True)
-        self.checks.setUniformRowHeights(False)
+        self.checks = styled(QListWidget(), wordWrap=True, resizeMode=QListWidget.ResizeMode.Adjust)
+        self.checks.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.checks.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self._heading = heading("Preflight")
         self._form = stack(self.driver, self.address, self._login, self.hint, row(self.join, self.leave))
         self.procedure = Choice(hint="What the robot can do outside a plan")
@@ -64,19 +68,29 @@ class LinkPanel(Panel):
         name = self.driver.currentText()
         self.address.setVisible(name not in ("sim", "ros2"))
         self._login.setVisible(name == "spot")
-        self.hint.say(_HINTS.get(name, ""))
+        self.hint.say(_HINTS.get(name, "") * (not (link and link.connected and link.driver == name != SIMULATOR)))
         self._form.setEnabled(self.console.editable)
-        self.join.setEnabled(name != "spot" or bool(self.address.text().strip()))
+        signed = bool(self.password.text()) or not self.username.text()  # or a good link would be dropped for nothing
+        self.join.setEnabled(name != "spot" or (bool(self.address.text().strip()) and signed))
         self.leave.setEnabled(link is not None and link.connected)
         self._heading.setText(
             f"PREFLIGHT: {link.driver}, {'' if link.connected else 'not '}connected".upper() if link else "PREFLIGHT"
         )
         self._show_procedures()
-        checks = link.preflight if link else ()
-        for item, check in zip(self.checks.resize_to(len(checks)), checks, strict=True):
-            symbol, tone, word = _VERDICTS[check.passed]
-            item.setIcon(0, theme.icon(symbol, tone))
-            item.setText(0, f"{check.name}: {check.detail or word}")
+        self._show_checks()
+
+    def _show_checks(self) -> None:
+        """What needs the operator comes first. A driver's own lines have their newest details."""
+        view = self.view
+        checks = sorted(view.link.preflight if view.link else (), key=lambda it: list(_VERDICTS).index(it.passed))
+        newest = dict(view.signals[-1][1].status) if view.signals and view.link and view.link.connected else {}
+        while self.checks.count() > len(checks):
+            self.checks.takeItem(len(checks))
+        self.checks.addItems([""] * (len(checks) - self.checks.count()))
+        for index, check in enumerate(checks):
+            item, (symbol, tone, word) = self.checks.item(index), _VERDICTS[check.passed]
+            item.setIcon(theme.icon(symbol, tone))
+            item.setText(f"{check.name}: {newest.get(check.name, check.detail) or word}")
 
     def _show_procedures(self) -> None:
         """Choosing one and then pressing Start is its approval."""

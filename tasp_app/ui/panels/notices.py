@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
-from tasp_app.session.events import Logged
+from tasp_app.session.events import LinkChanged, Logged
 from tasp_app.session.session import Session
 from tasp_app.session.values import Severity
 from tasp_app.session.view import Part
@@ -132,6 +132,8 @@ class Toast(Label):
     def _hear(self, body: object) -> None:
         if isinstance(body, Logged) and body.severity is not Severity.INFO:
             self.pop(body.text)
+        elif isinstance(body, LinkChanged) and not body.link.connected:
+            self.hide()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.hide()
