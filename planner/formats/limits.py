@@ -20,6 +20,8 @@ MAP_CELLS = 25_000_000
 MAP_BOXES = 20_000
 WAYPOINTS = 100_000
 SPATIAL_FACTS = 1_000_000
+INSTANCES = 1_000_000
+"""Of the quantifiers in one action, one rule or the goal of a project."""
 MAGNITUDE = 1e9
 """The largest number in a file, but for a joint's limit."""
 MESSAGES = 200

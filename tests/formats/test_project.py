@@ -168,6 +168,7 @@ def test_an_init_that_contradicts_the_scene_is_a_warning(tmp_path):
 
 
 DUST = "{object: table, size: [1, 1]}"
+MANY = " ".join(f"?x{i}" for i in range(7))
 FAULTS = [
     ("version: 1", "version: 2", "reads version 1"),
     ("predicates:", "marign: 0.1\npredicates:", "did you mean 'margin'"),
@@ -242,6 +243,12 @@ FAULTS = [
     ("policy: playback", "policy: force", "needs a 'force'"),
     ("policy: playback", "policy: learned", "needs a source"),
     ("policy: playback", "policy: {kind: learned, source: wipe.onnx}", "no file"),
+    ("(:goal (clean table))", f"(:goal (forall ({MANY}) (not (exists ({MANY}) (empty)))))", "4,782,969 instances"),
+    (
+        "wipe\n    :parameters (?i - item ?s - support)\n    :precondition (holding ?i)",
+        f"wipe :parameters (?i - item ?s - support) :precondition (forall ({MANY}) (exists ({MANY}) (empty)))",
+        "instances of",
+    ),
     ("  (:action wipe", "  (:action rest :effect (empty))\n  (:action wipe", "'rest' has no skill"),
 ]
 

@@ -203,6 +203,7 @@ def test_facts_goals_and_plans_as_users_type_them(model):
     assert parse_plan("0: (MOVE bleu desk) [1]\n; cost = 2", *model) == [Action("move", ("bleu", "desk"))]
     assert "expected one fact" in errors(parse_fact, "on bleu sink", *model)[0]
     assert "is derived" in errors(parse_fact, "(tidy)", *model)[0]
+    assert "instances of quantifiers" in errors(parse_goal, f"(forall ({many('?x{}', 10)}) (tidy))", *model)[0]
     assert "expected a goal" in errors(parse_goal, " ", *model)[0]
     assert errors(parse_plan, "(mov bleu desk)\nmove", *model) == [
         "plan:1: unknown action 'mov'; did you mean 'move'?",

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from planner.formats.pddl.effects import TOTAL_COST
+from planner.formats.pddl.quantifiers import Quantifiers
 from planner.formats.pddl.syntax import Group, Node, Source, Word, contents, quoted, read_text
 from planner.formats.pddl.vocabulary import Vocabulary
 from planner.model.facts import Action, Fact
@@ -40,6 +41,12 @@ def parse_problem(text: str, domain: Domain, file: str = "problem.pddl") -> Prob
     source.finish()
     objects = {name: types for name, types in words.objects.items() if name not in domain.constants}
     return Problem(name, objects, init, goal, values, bool(sections[":metric"]), file)
+
+
+def section_of(text: str, keyword: str) -> list[Group]:
+    """In the text of a problem that has been read."""
+    source = Source("problem.pddl")
+    return source.sections(source.definition(text, "problem")[1], PROBLEM_SECTIONS)[keyword]
 
 
 def _init(words: Vocabulary, nodes: Sequence[Node]) -> tuple[frozenset[Fact], dict[Fact, float]]:
@@ -89,7 +96,10 @@ def parse_goal(text: str, domain: Domain, problem: Problem, file: str = "goal") 
         words.source.fail(1, "expected a goal, such as (PREDICATE OBJECT ...)")
     parts = tuple(words.formula(node, {}) for node in nodes)
     words.source.finish()
-    return parts[0] if len(parts) == 1 else And(parts)
+    goal = parts[0] if len(parts) == 1 else And(parts)
+    if excess := Quantifiers(domain, problem).of_goal(goal):
+        words.source.fail(nodes[0], excess)
+    return goal
 
 
 def parse_plan(text: str, domain: Domain, problem: Problem, file: str = "plan") -> list[Action]:

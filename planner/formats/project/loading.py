@@ -10,8 +10,9 @@ from planner.formats.assets import Assets
 from planner.formats.document import Keyed
 from planner.formats.loaded import LoadedProject
 from planner.formats.pddl import parse_domain, parse_problem
-from planner.formats.pddl.problem import PROBLEM_SECTIONS
-from planner.formats.pddl.syntax import MAX_BYTES, Source, contents
+from planner.formats.pddl.problem import section_of
+from planner.formats.pddl.quantifiers import Quantifiers
+from planner.formats.pddl.syntax import MAX_BYTES, contents
 from planner.formats.place import Place
 from planner.formats.project.folders import DOMAIN_FILE, PROBLEM_FILE, PROJECT_FILE, find_project, is_bundled
 from planner.formats.project.names import Names
@@ -71,6 +72,7 @@ def read_project(folder: Path, assets: Assets) -> LoadedProject:
         domain = parse_domain(report.read_text(folder / DOMAIN_FILE, MAX_BYTES), str(folder / DOMAIN_FILE))
         problem_text = report.read_text(folder / PROBLEM_FILE, MAX_BYTES)
         problem = parse_problem(problem_text, domain, str(folder / PROBLEM_FILE))
+        _check_quantifiers(domain, problem, problem_text, report)
     with report.gathering():
         project = _project(at := Place.read(folder / PROJECT_FILE, report), domain, problem, assets)
         if not report.errors:
@@ -132,6 +134,14 @@ def _setting(at: Place, key: str) -> Any:
     return field.get_default(call_default_factory=True) if value is None else value
 
 
+def _check_quantifiers(domain: Domain, problem: Problem, problem_text: str, report: Report) -> None:
+    quantifiers = Quantifiers(domain, problem)
+    for found in quantifiers.of_domain():
+        report.add(found)
+    if excess := quantifiers.of_goal(problem.goal):
+        report.error(problem.file, section_of(problem_text, ":goal")[0].line, excess)
+
+
 def _check_supports(project: Project, scene: Place) -> None:
     """An object that is set on its parent, but not so that the domain's `on` holds, would show only as no plan."""
     for predicate, rule in project.spatial.items():
@@ -159,7 +169,7 @@ def _check_init(project: Project, problem_text: str, report: Report) -> None:
         if fact.predicate in project.spatial and not project.spatial[fact.predicate].holds(project.state, fact.args)
     }
     if wrong:
-        source = Source(project.problem.file)
-        for node in contents(source.sections(source.definition(problem_text, "problem")[1], PROBLEM_SECTIONS)[":init"]):
+        file = project.problem.file
+        for node in contents(section_of(problem_text, ":init")):
             if str(node) in wrong:
-                report.warn(source.file, node.line, f"{node} is false in the scene, and the scene decides; remove it")
+                report.warn(file, node.line, f"{node} is false in the scene, and the scene decides; remove it")
