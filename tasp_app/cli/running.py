@@ -16,6 +16,7 @@ from tasp_app.session import events as e
 from tasp_app.session import headless
 from tasp_app.session.belief import Belief
 from tasp_app.session.export import attempts_json
+from tasp_app.session.kernels import COMPILING
 from tasp_app.session.tally import RunStatus
 from tasp_app.session.values import Activity
 from tasp_app.session.view import Part, View
@@ -73,7 +74,7 @@ def run(project: Project, belief: Belief, *, approve_all: bool, **options: Any) 
     hear = narrator(view)
 
     def status() -> str:
-        if view.busy:
+        if view.busy == COMPILING:
             return "Compiling"
         if view.search and view.planning:
             return searching(view.search)

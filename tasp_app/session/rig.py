@@ -157,11 +157,17 @@ class Rig:
     async def mend(self, name: str) -> bool:
         """Connect the present driver, again if its link was lost. A latch stays."""
         assert self.driver is not None
+        connecting = f"Connecting to {name}"
+        if self.driver.real and not self._stream.view.busy:
+            self._stream.emit(e.Busy(connecting))
         try:
             checks = await asyncio.wrap_future(self.thread.connect())
         except Exception as error:
             self._linked(name, not self.driver.real, False, Check("Connection", False, str(error) or repr(error)))
             return False
+        finally:
+            if self._stream.view.busy == connecting:
+                self._stream.emit(e.Busy(""))
         self._linked(name, not self.driver.real, True, *checks)
         return True
 

@@ -33,6 +33,10 @@ class Robot(SimDriver):
         self.started += (name,)
 
 class Fussy(Robot):
+    def __init__(self, project, settings):
+        super().__init__(project, {})
+        self.settings = settings
+
     def connect(self):
         raise ValueError(f"refused {dict(self.settings)}")
 

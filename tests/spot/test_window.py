@@ -36,7 +36,7 @@ def connect(operator, password=PASSWORD, take_lease=False):
     if take_lease:
         operator.tick(panel.take_lease)
     operator.click(panel.join)
-    operator.until(lambda: operator.view.link.id != earlier)
+    operator.until(lambda: operator.view.link and operator.view.link.id != earlier)
     operator.settle()
     assert not panel.password.text() and not panel.take_lease.isChecked()
 

@@ -1,6 +1,6 @@
 """Connecting to a robot, and the list of what is checked before it may move."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget
 
 from drivers import registry
@@ -46,6 +46,8 @@ class LinkPanel(Panel):
         self.leave = button("Disconnect", lambda: console.command(Session.disconnect), "lan-disconnect")
         self.checks = styled(QListWidget(), wordWrap=True, resizeMode=QListWidget.ResizeMode.Adjust)
         self.checks.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.checks.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # so that rows wrap short of it
+        self.checks.setIconSize(QSize(16, 16))
         self.checks.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self._heading = heading("Preflight")
         self._form = stack(self.driver, self.address, self._login, self.hint, row(self.join, self.leave))
