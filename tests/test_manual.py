@@ -7,25 +7,17 @@ import shutil
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from tasp_app import bundled_projects
 from tasp_app.cli.commands import app
+from tests.tutorial.page import PAGES, ROOT, commands
 
-ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 ELSEWHERE = {"tutorial.md": "tests/tutorial follows it word for word", "teaching.md": "tests/teaching runs it"}
-NOT_RUN = re.compile(r"^(make|source|pip|python3 -m venv)\b|--driver (ros2|spot)|--scheduler")
-"""Installing, this suite itself, and whatever needs a lab's robot or cluster. The drivers' own suites cover those."""
+NOT_HERE = re.compile(r"^(make|source|pip|python3 -m venv)\b|--driver (ros2|spot)")
+"""`make` is tested below, installing in tests/tutorial, and each driver's commands in its own suite."""
 WINDOW_SECONDS = 8
-
-
-def commands(page):
-    blocks = re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
-    lines = "".join(blocks).replace("\\\n", " ").splitlines()
-    return [line for line in lines if line.strip() and not line.startswith("#")]
 
 
 def opens_window(words):
@@ -43,7 +35,7 @@ def test_commands_run_as_shown(page, tmp_path):
     programs = {"tasp": [sys.executable, "-m", "tasp_app"], "python": [sys.executable]}
     environment = {**os.environ, "PYTHONPATH": str(ROOT)}
     for line in commands(page):
-        if NOT_RUN.search(line):
+        if NOT_HERE.search(line):
             continue
         line = re.sub(r"(-n|--runs) \d{3,}", r"\1 2", line)  # The long batches are cut short.
         words = shlex.split(line.replace("~/tasp/bin/", ""), comments=True)
@@ -63,6 +55,32 @@ def test_commands_run_as_shown(page, tmp_path):
             output = process.communicate()[0]
         assert "Traceback" not in output, f"{line}\n{output}"
         assert opens_window(words) or process.returncode == int("exits with 1" in line), f"{line}\n{output}"
+
+
+@pytest.mark.parametrize("display", [True, False])
+def test_make_run_opens_the_console_or_runs_in_the_terminal(tmp_path, display):
+    """With this environment standing for the one that it would install."""
+    (program := tmp_path / "tasp").write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m tasp_app "$@"\n')
+    program.chmod(0o755)
+    screens = () if display else ("DISPLAY", "WAYLAND_DISPLAY")
+    environment = {name: value for name, value in os.environ.items() if name not in screens}
+    command = ["make", "run", "--old-file=install", f"BIN={tmp_path}"]
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "process_group": 0}
+    with subprocess.Popen(command, cwd=ROOT, env=environment, stdin=subprocess.DEVNULL, **options) as process:
+        if display:
+            with pytest.raises(subprocess.TimeoutExpired):
+                process.wait(WINDOW_SECONDS)
+            os.killpg(process.pid, signal.SIGTERM)
+        output = process.communicate()[0]
+    assert "Traceback" not in output and (display or "Goal reached" in output), output
+
+
+def test_every_make_command_has_its_target():
+    """Running them would run this suite again, and the benchmarks."""
+    lines = {line for page in PAGES for line in commands(page) if line.startswith("make ")}
+    assert len(lines) >= 4
+    for line in lines:
+        subprocess.run([*shlex.split(line, comments=True), "--dry-run"], cwd=ROOT, check=True, capture_output=True)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

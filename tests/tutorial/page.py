@@ -1,5 +1,6 @@
 """Follows a page of the manual: writes the files that it shows, runs its commands, and compares what they print."""
 
+import json
 import os
 import re
 import shlex
@@ -9,16 +10,32 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FILE = re.compile(r"(Create|Add to the end of|Add before the last bracket of) `(.+)`:")
 
 
-def shell(line, folder):
+def commands(page):
+    blocks = re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    lines = "".join(blocks).replace("\\\n", " ").splitlines()
+    return [line for line in lines if line.strip() and not line.startswith("#")]
+
+
+def for_driver(name, settings):
+    """The manual's commands for a driver, each with these settings added."""
+    added = " ".join(shlex.quote(f"--setting={key}={json.dumps(value)}") for key, value in settings.items())
+    found = (re.search(rf"tasp [^#;]*--driver {name}[^#]*", line) for page in PAGES for line in commands(page))
+    return [f"{match[0].strip()} {added}" for match in found if match]
+
+
+def shell(line, folder, typed=""):
     """In the shell of someone who has installed this checkout."""
     python = shlex.quote(sys.executable)
     script = f'python() {{ {python} "$@"; }}; tasp() {{ python -m tasp_app "$@"; }}; {line}'
     environment = os.environ | {"CHECKOUT": str(ROOT), "PYTHONPATH": str(ROOT)}
     command = ["bash", "-c", script]
-    return subprocess.run(command, cwd=folder, env=environment, input="", capture_output=True, text=True, timeout=600)
+    return subprocess.run(
+        command, cwd=folder, env=environment, input=typed, capture_output=True, text=True, timeout=600
+    )
 
 
 def follow(page, folder):
