@@ -1,4 +1,5 @@
 import contextlib
+import shutil
 import sqlite3
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +24,18 @@ def test_trials_come_back_as_they_were_put_and_each_seed_counts_once(tmp_path):
     with Store(tmp_path, SETUP, 7) as store:
         assert store.missing() == [5, 6]
         assert store.summary() == read_trials(tmp_path) and store.summary().rows == rows
+
+
+def test_a_store_of_version_1_opens_whole_and_can_be_extended(tmp_path):
+    """That file is never made again."""
+    batch = read_trials(shutil.copytree(Path(__file__).parent / "stored" / "v1", tmp_path / "batch"))
+    assert [row.result for row in batch.rows] == ["false success", "success", "success", "halted"]
+    setup = batch.setup
+    assert (setup.project, setup.jitter, setup.faults, setup.open_loop) == ("wipe", 0.03, ("flaky=0.4",), True)
+    assert batch.complete and batch.failures == {("grasp", "policy"): 1}
+    assert batch.seconds["moving"] == pytest.approx(10.43, abs=0.01)
+    with Store(batch.store, setup, 6) as store:
+        assert store.missing() == [4, 5]
 
 
 def test_a_store_can_be_moved_with_its_recordings(tmp_path):
