@@ -87,6 +87,11 @@ def plot(rows) -> str:
     def y_of(seconds: float) -> float:
         return top + height * (decades[-1] - math.log10(seconds)) / (len(decades) - 1)
 
+    x = left
+    for label, colour in CURVES.values():
+        canvas.line([(x, 16), (x + 20, 16)], colour, 2)
+        canvas.text(x + 26, 16, label)
+        x += 50 + 7 * len(label)
     for decade in decades:
         canvas.text(left - 8, y_of(10**decade), f"{10**decade:g} s", "end", svg.MUTED)
     for column, (kind, (_, sizes)) in enumerate(SIZES.items()):
@@ -97,8 +102,6 @@ def plot(rows) -> str:
         for size, x in x_of.items():
             canvas.text(x, top + height + 16, f"{size:,}", "middle", svg.MUTED)
         canvas.text(start + width / 2, top + height + 38, kind, "middle")
-        label, colour = list(CURVES.values())[column]
-        canvas.text(start, 16, f"\u2014 {label}", fill=colour)
         for key, (_, colour) in CURVES.items():
             shown = [row for row in rows if row["kind"] == kind and row[key]]
             canvas.line([(x_of[row["size"]], y_of(max(row[key], 0.01))) for row in shown], colour, 2)

@@ -1,7 +1,10 @@
 """A lab's own observers and drivers, and a robot that sees nothing, so that the operator is asked."""
 
+import re
+
 import pytest
 
+from planner.formats.project import find_project
 from tasp_app import Activity, Check, Fault, FaultKind, InputError, Outcome, RunStatus, Source, load, run
 from tasp_app.session import events as e
 from tasp_app.session.supervision import senses
@@ -129,6 +132,18 @@ def test_the_preflight_list_is_live_and_gates_each_offer(desk, tmp_path):
     desk.driver.checks = (Check("Motors", False, "off"),)
     assert "Motors: off" in desk.approve_one().why and desk.commands == []
     assert desk.wait(lambda view: view.link.preflight[-1].passed is False, PATIENCE).link.connected
+
+
+def test_a_real_robot_with_a_joint_that_has_no_speed_limit_is_offered_nothing(desk, tmp_path):
+    folder = copy_of("wipe", tmp_path / "p", ("bundled:iiwa7.urdf", "arm.urdf"), lab=BLIND)
+    urdf = (find_project("wipe").parents[1] / "robots" / "iiwa7.urdf").read_text()
+    (folder / "arm.urdf").write_text(re.sub(r' velocity="[^"]*"', "", urdf, count=1))
+    desk.start(folder)
+    assert desk.do(desk.plan).offer
+    desk.trust()
+    desk.connect("lab.py:Robot")
+    view = desk.do(desk.plan)
+    assert view.offer is None and "Speed limits: Missing for A1" in view.why
 
 
 def test_a_connection_that_fails_says_why_without_the_password(desk, tmp_path):

@@ -12,6 +12,19 @@ from planner.model.plan import Status
 from tests.ui.hands import differing, pixels
 
 
+def test_a_constant_of_the_domain_is_offered_like_any_object(sit_down, own_copy):
+    folder = own_copy("wipe")
+    domain, problem = folder / "domain.pddl", folder / "problem.pddl"
+    domain.write_text(domain.read_text().replace("(:predicates", "(:constants table - surface) (:predicates"))
+    problem.write_text(problem.read_text().replace("table - surface", ""))
+    operator = sit_down(folder)
+    assert "table" not in operator.view.project.problem.objects
+    operator.fact_row("wet table")
+    goal = operator.tab(operator.panels.goal)
+    operator.choose(goal.predicate, "clean")
+    assert operator.settle().panels.goal.arguments.chosen == ("table",)
+
+
 def test_facts_and_goals_are_edited_through_typed_choices(sit_down):
     operator = sit_down("bimanual-spread")
     view, facts, goal = operator.view, operator.panels.facts, operator.panels.goal
@@ -26,13 +39,10 @@ def test_facts_and_goals_are_edited_through_typed_choices(sit_down):
     operator.until(lambda: not view.belief.unknown)
 
     operator.choose(operator.tab(goal).predicate, "holding")
-    operator.choose(operator.settle().panels.goal.arguments.choices[1], "knife")
-    assert [goal.arguments.choices[1].itemText(i) for i in range(goal.arguments.choices[1].count())] == [
-        "jar",
-        "lid",
-        "knife",
-    ]
-    operator.choose(goal.arguments.choices[0], "right")
+    arm, thing = operator.settle().panels.goal.arguments.choices[:2]
+    operator.choose(thing, "knife")
+    assert [thing.itemText(i) for i in range(thing.count())] == ["jar", "lid", "knife"]
+    operator.choose(arm, "right")
     operator.click(goal.add)
     operator.until(lambda: goal.rows.topLevelItemCount() == 2)
     operator.click_row(goal.rows, goal.rows.topLevelItem(0), 1)

@@ -127,8 +127,6 @@ def from_csv(file: Path, project: Project, state: WorldState, frame: str, arm: s
                 )
             points.append(Waypoint(row.time, row.pose, row.travel, row.base, row.force, take, release, onto))
     report.finish()
-    if not points:
-        raise bad(file, "has no rows under its header")
     moves = None
     if points[0].travel is not None:
         named = (*(point.take for point in points), owner(frame))
