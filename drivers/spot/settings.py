@@ -6,19 +6,18 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, SecretStr, StringConstraints, field_validator, model_validator
+from pydantic import AfterValidator, Field, SecretStr, StringConstraints, field_validator, model_validator
 
 from drivers.interface import DriverError, FaultKind
 from drivers.settings import Problem, Reader, Section, matching, unknown
 from planner.model.diagnostics import InputError
-from planner.model.pose import Pose, from_quat_xyzw, pose
+from planner.model.pose import Pose, Vector, from_quat_xyzw, pose
 from planner.model.project import Project
 
 OPERATORS_OWN = ("password", "certificate", "take_lease", "stand", "unstow", "anchor_here", "sit_on_close")
 """Secrets, trust and acts. A file must not decide these for whoever opens it."""
 USERNAME, PASSWORD = "BOSDYN_CLIENT_USERNAME", "BOSDYN_CLIENT_PASSWORD"
 
-Triple = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]
 Address = Annotated[
     str,
@@ -27,12 +26,21 @@ Address = Annotated[
 ]
 
 
+def _radians(angle: float) -> float:
+    if abs(angle) > 7:
+        raise ValueError("give radians, and not degrees")
+    return angle
+
+
+Radians = Annotated[float, AfterValidator(_radians)]
+
+
 class Tag(Section):
     """Where a fiducial is on its object. Facing the tag, its x axis points up, y left, and z at the viewer."""
 
     object: Annotated[str, StringConstraints(to_lower=True)]
-    xyz: Triple = (0.0, 0.0, 0.0)
-    rpy: Triple | None = None
+    xyz: Vector = (0.0, 0.0, 0.0)
+    rpy: tuple[Radians, Radians, Radians] | None = None
     quat_xyzw: Quaternion | None = None
     quat_wxyz: Quaternion | None = None
 

@@ -39,6 +39,7 @@ HERE = {"address": "127.0.0.1"}
         (HERE | {"fiducials": {1: {"object": "walls", "xzy": 0}}}, "known: object, xyz,"),
         (HERE | {"fiducials": {1: {"object": "walls", "rpy": [0, 0, 0, 1]}}}, "quat_xyzw or quat_wxyz"),
         (HERE | {"fiducials": {1: {"object": "walls", "quat_xyzw": [0, 0, 0, 0]}}}, "length 1"),
+        (HERE | {"fiducials": {1: {"object": "walls", "rpy": [0, -90, 0]}}}, "rpy.1: give radians"),
     ],
 )
 def test_a_bad_setting_is_refused_by_name(project, settings, words):

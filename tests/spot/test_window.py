@@ -83,7 +83,9 @@ def test_an_operator_connects_stands_spot_up_approves_a_step_and_loses_the_lease
     spot.take_lease()
     operator.until(lambda: view.activity is Activity.STOPPED and TABLET in card.caution.text())
     operator.until(lambda: f"Lease: Held by '{TABLET}'" in lines(operator))
+    operator.until(lambda: card.reconnect.isVisible() and TABLET in bar.link.text())
     assert not card.approve.isVisible()
+    assert bar.stop.width() >= bar.stop.sizeHint().width(), "a long status leaves Stop whole"
 
     operator.window.close()
     assert spot.status()["owner"] == TABLET and spot.heard().count("TakeLease") == 1
