@@ -246,8 +246,12 @@ class Driver(ABC):
         return SkillStatus(Progress.FAILED, reason="No native skill was started.")
 
     def start_procedure(self, name: str) -> None:
-        """Start one of `procedures`. Its progress shows in `preflight`, and `stop` cancels it."""
+        """Start one of `procedures`. `stop` cancels it."""
         raise DriverError(FaultKind.REJECTED, f"This robot has no procedure '{name}'.")
+
+    def procedure_status(self) -> SkillStatus:
+        """Of the procedure that was started last. While one that moves is running, the robot counts as moving."""
+        return SkillStatus(Progress.DONE)
 
     @abstractmethod
     def stop(self) -> None:

@@ -229,6 +229,12 @@ class SpotDriver(Driver):
                 target=self._perform, args=(offered[name], work), name="spot procedure", daemon=True
             ).start()
 
+    def procedure_status(self) -> SkillStatus:
+        if self._posture:
+            return SkillStatus()
+        failure = self._procedure
+        return SkillStatus(Progress.FAILED, reason=failure.detail) if failure else SkillStatus(Progress.DONE)
+
     def _act_on_settings(self, spot: Connection) -> None:
         settings = self._settings
         self._posture = posture = Posture(spot)

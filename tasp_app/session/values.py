@@ -16,7 +16,7 @@ class Mode(StrEnum):
 
 
 class Activity(StrEnum):
-    """The supervisor's state. The robot is commanded only in `MOVING`."""
+    """The supervisor's state. The robot moves only in `MOVING`, whose `why` names a procedure if it is one."""
 
     IDLE = "idle"
     """There is no plan to follow, or none yet."""

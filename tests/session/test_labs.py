@@ -5,22 +5,35 @@ import re
 import pytest
 
 from planner.formats.project import find_project
-from tasp_app import Activity, Check, Fault, FaultKind, InputError, Outcome, RunStatus, Source, load, run
+from tasp_app import (
+    Activity,
+    Check,
+    Fault,
+    FaultKind,
+    InputError,
+    Outcome,
+    Progress,
+    RunStatus,
+    SkillStatus,
+    Source,
+    load,
+    run,
+)
 from tasp_app.session import events as e
 from tasp_app.session.supervision import senses
 from tasp_app.session.values import Cause, Mode
-from tests.session.desk import PATIENCE, copy_of, fact, tries
+from tests.session.desk import PATIENCE, Desk, copy_of, fact, tries
 
 WET, CLEAN = fact("wet table"), fact("clean table")
 
 BLIND = '''
 from dataclasses import replace
 from drivers.sim import SimDriver
-from tasp_app import Capabilities, Capability, Check, Procedure
-
+from tasp_app import Capabilities, Capability, Check, Procedure, Progress, SkillStatus
 class Robot(SimDriver):
     """The simulator, passed off as a robot with no perception."""
     real, fault, checks, started = True, None, (), ()
+    status = SkillStatus(Progress.DONE)
     procedures = (Procedure("stand", "Stand up", True),)
 
     def measure(self):
@@ -35,6 +48,8 @@ class Robot(SimDriver):
     def start_procedure(self, name):
         self.started += (name,)
 
+    def procedure_status(self):
+        return self.status
 class Fussy(Robot):
     def __init__(self, project, settings):
         super().__init__(project, {})
@@ -123,6 +138,24 @@ def test_a_lease_that_is_taken_voids_the_offer_and_latches(desk, tmp_path):
     assert desk.do(desk.reset).activity is Activity.HOLDING and desk.commands == []
     desk.do(desk.procedure, "stand")
     assert desk.driver.started == ("stand",)
+
+
+@pytest.mark.parametrize("ending", ["done", "failed", "paused", "unattended"])
+def test_the_robot_counts_as_moving_for_as_long_as_a_procedure_runs(tmp_path, ending):
+    with Desk() as desk:
+        on_robot(desk, tmp_path)
+        desk.driver.status, stops = SkillStatus(), []
+        desk.before("stop", lambda: stops.append(1))
+        desk.procedure("stand")
+        view = desk.wait(lambda view: view.activity is Activity.MOVING, PATIENCE)
+        assert view.why == "Stand up" and view.offer is None and "is moving" in desk.refusal(desk.plan)
+        if ending in ("done", "failed"):
+            desk.driver.status = SkillStatus(Progress(ending), reason="It slipped." * (ending == "failed"))
+            view = desk.rest()
+            assert (view.activity, view.why, stops) == (Activity.HOLDING, desk.driver.status.reason, [])
+        else:
+            view = desk.do(desk.pause if ending == "paused" else desk.heartbeat)
+            assert view.activity is Activity.STOPPED and stops
 
 
 def test_the_preflight_list_is_live_and_gates_each_offer(desk, tmp_path):

@@ -49,17 +49,20 @@ class Running(Controls):
         offered = {it.name: it for it in self.view.link.procedures} if self.view.link else {}
         if name not in offered:
             raise Refused(f"This robot has no procedure '{name}'; it has: {', '.join(offered) or 'none'}.")
-        self.supervisor.require_rest()
-        if offered[name].moves and self.supervisor.latched:
-            raise Refused("The robot was stopped. Reset first.")
-        if offered[name].moves and self.view.recording and self.view.recording.problem:
-            raise Refused(self.view.recording.problem)
-        self.supervisor.interrupt(f"The operator asked for: {offered[name].label}.")
-        self.supervisor.rest()
+        supervisor, procedure = self.supervisor, offered[name]
+        supervisor.require_rest()
+        if procedure.moves:
+            supervisor.require_trust()
+            if supervisor.latched:
+                raise Refused("The robot was stopped. Reset first.")
+            if self.view.recording and self.view.recording.problem:
+                raise Refused(self.view.recording.problem)
+        supervisor.interrupt(f"The operator asked for: {procedure.label}.")
+        supervisor.rest()
         await asyncio.wrap_future(self.rig.thread.start_procedure(name))
-        moves = " It moves the robot, and Stop cancels it." * offered[name].moves
-        self.stream.log(f"Procedure: {offered[name].label}")
-        self.supervisor.rest(f"The operator started: {offered[name].label}.{moves}")
+        self.stream.log(f"Procedure: {procedure.label}")
+        if procedure.moves and not supervisor.latched:
+            supervisor.begin(lambda: supervisor.attend(procedure), "")
 
     async def inject(self, text: str) -> None:
         try:

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import replace
 
 from drivers import jobs
+from drivers.interface import Procedure, Progress
 from drivers.latch import LATCHED
 from drivers.needs import needs
 from planner.model.facts import Action, Fact
@@ -30,6 +31,7 @@ log = logging.getLogger(__name__)
 
 MOST_REPLANS = 5
 """Before one offer. A scene that needs more will not keep still."""
+PROCEDURE_POLL = 0.05
 
 
 class Supervisor:
@@ -223,6 +225,18 @@ class Supervisor:
         self.senses.presume(step, by_hand=False)
         await self.senses.look()
         self.rest()
+
+    async def attend(self, procedure: Procedure) -> None:
+        """The robot is making a motion of its own, which can only be watched and stopped."""
+        machine.enter(self._stream, Activity.MOVING, procedure.label)
+        while (status := await self._rig.call(lambda driver: driver.procedure_status())).progress is Progress.RUNNING:
+            if self._stream.view.paused:
+                raise Setback(f"{procedure.label} cannot be paused, so it was stopped.", cause=Cause.OPERATOR)
+            if self._rig.mode in LATCHED:
+                raise Setback(f"{procedure.label} was halted.", cause=Cause.FAULT)
+            await asyncio.sleep(PROCEDURE_POLL)
+        machine.enter(self._stream, Activity.CHECKING)
+        self.rest(status.reason)
 
     async def follow(self, *, fresh: bool = False) -> None:
         """Check, offer and run each step, to the goal. A `fresh` plan has just been made from the belief."""

@@ -197,11 +197,11 @@ class Card(Panel):
 
     def _tell_moving(self) -> list[QWidget]:
         view = self.view
-        command = view.marks[-1][1] if view.marks else None
+        command = view.marks[-1][1] if view.marks and not view.why else None
         step = next((each.step for each in view.steps if each.status is StepStatus.RUNNING), None)
-        headline = words(command.action) if command else "Moving"
+        headline = words(command.action) if command else view.why
         self._say("paused" if view.paused else "running", headline, "Esc stops the robot." * (not view.replay))
-        self.progress.setRange(0, 100)
+        self.progress.setRange(0, 100 if command else 0)
         self.progress.setValue(round(100 * (view.signals[-1][1].progress or 0)) if view.signals else 0)
         if step and command:
             self._list_phases(step, tuple(Phase), view.settings.speed, command.phase)
