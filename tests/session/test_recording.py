@@ -14,6 +14,7 @@ import pytest
 from mcap.reader import make_reader
 from mcap.writer import Writer
 
+from drivers.sim import SimDriver
 from planner.model.pose import from_quat_xyzw
 from tasp_app import Activity, InputError, Replay, View, load
 from tasp_app.session import events as e
@@ -32,6 +33,8 @@ def recorded(tmp_path_factory):
     project = copy_of("wipe", folder / "p", ("\nscene:", f"\ndrivers: {{spot: {{password: {SECRETS[0]}}}}}\nscene:"))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(recorder, "FLUSH_SECONDS", 0.02)
+        plain = SimDriver.__init__  # It would refuse a password.
+        patch.setattr(SimDriver, "__init__", lambda driver, project, settings: plain(driver, project))
         with Desk(record=folder / "run.mcap") as desk:
             desk.open(project)
             desk.connect("sim", {"password": SECRETS[1]})

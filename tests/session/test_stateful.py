@@ -73,10 +73,9 @@ class Judge:
             return name
         return None
 
-    def policy_running(self, driver, action, fraction):
-        if driver._due is None:
-            self.policies += 1
-            self.require(self.logic.holds(action, driver.true_facts()), f"{action} started without its precondition")
+    def policy_started(self, driver, action):
+        self.policies += 1
+        self.require(self.logic.holds(action, driver.true_facts()), f"{action} started without its precondition")
 
 
 def test_no_motion_is_commanded_without_a_valid_approval_and_none_after_stop(desk, monkeypatch):
@@ -96,7 +95,7 @@ def test_no_motion_is_commanded_without_a_valid_approval_and_none_after_stop(des
 
     for name in ("send", "grip", "start_native"):
         watched(name, judge.commanded)
-    watched("policy_running", judge.policy_running)
+    watched("policy_started", judge.policy_started)
 
     def settled():
         def still(view):
