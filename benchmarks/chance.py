@@ -23,8 +23,6 @@ from tasp_app.session.trials.summary import Rate
 
 Discarded = tuple[str, ...]
 """An outcome of a whole run: the cans that were crushed, and so went to the bin."""
-OTHER: Discarded = ("any other",)
-RARE = 0.005
 
 
 def covering(project: Project, seed: int = 0) -> tuple[Plan, list[tuple[float, float]]]:
@@ -55,14 +53,6 @@ def predicted(plan: Plan, probability: float = 1.0, before: Discarded = ()) -> C
     return found
 
 
-def foreseen(project: Project, batch: Summary) -> Counter[Discarded]:
-    """The mean over the runs' own policies, since another seed may choose to move other cans."""
-    found: Counter[Discarded] = Counter()
-    for row in batch.rows:
-        found.update(predicted(covering(project, row.seed)[0], 1 / len(batch.rows)))
-    return found
-
-
 def observed(batch: Summary) -> Counter[Discarded]:
     """Among the runs that reached the goal."""
     return Counter(
@@ -70,14 +60,6 @@ def observed(batch: Summary) -> Counter[Discarded]:
         for row in batch.rows
         if row.succeeded
     )
-
-
-def pooled(counts: Counter[Discarded], expected: Counter[Discarded]) -> Counter[Discarded]:
-    """With the rare outcomes as one, since a correction for each would blunt the test."""
-    found: Counter[Discarded] = Counter()
-    for outcome, count in counts.items():
-        found[outcome if expected[outcome] >= RARE else OTHER] += count
-    return found
 
 
 def agreement(expected: Counter[Discarded], seen: Counter[Discarded], runs: int) -> float:
@@ -88,7 +70,7 @@ def agreement(expected: Counter[Discarded], seen: Counter[Discarded], runs: int)
 
 def table(expected: Counter[Discarded], seen: Counter[Discarded], runs: int) -> Iterable[str]:
     yield "| Cans crushed and discarded | Policy | Runs, with Wilson's 95% interval |\n|---|--:|--:|"
-    for outcome in sorted({*expected, *seen}, key=lambda it: (it == OTHER, len(it), it)):
+    for outcome in sorted({*expected, *seen}, key=lambda it: (len(it), it)):
         yield f"| {', '.join(outcome) or 'none'} | {expected[outcome]:.1%} | {Rate(seen[outcome], runs)} |"
 
 
@@ -128,14 +110,13 @@ def main() -> None:
     options, project = parser.parse_args(), load("fragile-cans")
     warm_up()
     covering(project, seed=1)  # loads the kernels that only a policy needs
-    _, points = covering(project)
+    policy, points = covering(project)
     print("Covered: " + ", ".join(f"{probability:.1%} at {seconds:.2f} s" for seconds, probability in points))
     if options.plot:
         options.plot.write_text(plot(points), encoding="utf-8")
     if options.runs:
         batch = trials(project, options.runs, workers=options.workers, store=options.store, record=False)
-        expected = foreseen(project, batch)
-        counts = pooled(expected, expected), pooled(observed(batch), expected), len(batch.rows)
+        counts = predicted(policy), observed(batch), len(batch.rows)
         print(f"\nReached the goal: {batch.success}, with {batch.false_success.cases} false successes\n")
         print(*table(*counts), f"\nAgreement: p = {agreement(*counts):.2f}", sep="\n")
 

@@ -181,7 +181,7 @@ def measure(folder: Path, quick: bool) -> dict[str, float]:
             if name == PAPER_TASKS[0]:
                 results["memory_before_replans_mb"] = megabytes()
                 for when in ("half_way", "after_replans"):
-                    replans(operator, 3 if quick else 100)
+                    replans(operator, 3 if quick else 1200)
                     results[f"memory_{when}_mb"] = megabytes()
     results["edit_to_plan_median_ms"] = max(medians)
     with sit("spot-erase") as operator:

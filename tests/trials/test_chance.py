@@ -25,7 +25,7 @@ def test_outcomes_come_about_as_often_as_the_policy_says(cans):
     batch = trials(cans, 12, record=False)
     seen = chance.observed(batch)
     assert batch.success == (12, 12) and len(seen) > 1
-    assert chance.agreement(chance.foreseen(cans, batch), seen, 12) > 0.05
+    assert chance.agreement(expected, seen, 12) > 0.05
     assert chance.agreement(expected, Counter({(): 12}), 12) < 0.05
 
 
