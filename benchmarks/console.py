@@ -176,7 +176,8 @@ def measure(folder: Path, quick: bool) -> dict[str, float]:
     results, medians = {}, []
     for name in PAPER_TASKS:
         with sit(name) as operator:
-            results |= watching(operator, name, 3 if quick else 15)
+            searches = 100 if name == PAPER_TASKS[0] else 15  # A short search is noisy.
+            results |= watching(operator, name, 3 if quick else searches)
             medians.append(1000 * np.median(replans(operator, 3 if quick else 20)))
             if name == PAPER_TASKS[0]:
                 results["memory_before_replans_mb"] = megabytes()
