@@ -42,7 +42,10 @@ def warm_up(project: Project) -> None:
     """Load the kernels that policies need now, since in the middle of one that would delay Stop."""
     kinds, robot, state = {skill.policy.kind for skill in project.skills.values()}, project.robot, project.state
     steered = not kinds.isdisjoint((PolicyKind.LEARNED, PolicyKind.EXTERNAL))
-    for arm in robot.arms.values() if steered or PolicyKind.FORCE in kinds else ():
-        servo(robot, arm.name, state.q, state.pose(arm.name))
-        if steered:
-            Workspace(robot, {}).space(WorldState(robot, {}, state.q, {}), arm.joints, margin=0.0).certify(state.q)
+    if steered or PolicyKind.FORCE in kinds:
+        for arm in robot.arms:
+            servo(robot, arm, state.q, state.pose(arm))
+    if steered:
+        workspace, empty = Workspace(robot, {}), WorldState(robot, {}, state.q, {})
+        for joints in (arm.joints for arm in robot.arms.values()):
+            workspace.space(empty, joints, margin=0.0).certify(state.q)

@@ -16,7 +16,7 @@ def fingerprint(project: Project) -> dict[str, str]:
     policies = [skill.policy for skill in project.skills.values()]
     named = {word for policy in policies for word in (policy.source.partition(":")[0], *policy.command)}
     files = {*project.folder.glob("*.py"), *(project.folder / word for word in named)}
-    digests = {file: digest(file.read_bytes()) for file in files if is_file(file)} | dict(loaded)
+    digests = {file: digest(file.read_bytes()) for file in files - loaded.keys() if is_file(file)} | dict(loaded)
     found: dict[str, list[str]] = {}
     for file, value in digests.items():
         found.setdefault(_name(project, file), []).append(value)

@@ -2,14 +2,9 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import (
-    Qt,
-)
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import (
-    QMenu,
-    QToolButton,
-)
+from PySide6.QtWidgets import QMenu, QToolButton
 
 from tasp_app.ui import theme
 from tasp_app.ui.widgets import tool

@@ -2,16 +2,8 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import (
-    Qt,
-)
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QLayout,
-    QScrollArea,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
 
 
 def row(*parts: QWidget | QLayout | None, spacing: int = 6) -> QHBoxLayout:

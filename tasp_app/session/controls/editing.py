@@ -94,7 +94,7 @@ class Editing(Controls):
         if planning.interrupted:
             supervisor.rest(self.view.why, hold=True)
         elif planning.last and self.view.settings.replan_on_edit:
-            self.supervisor.begin_planning(planning.request(keep=True))
+            supervisor.begin_planning(planning.request(keep=True))
         elif planning.remaining and not self.view.flaw and activity is Activity.WAITING and not supervisor.latched:
             supervisor.begin(supervisor.follow, "The belief was edited.")
         else:

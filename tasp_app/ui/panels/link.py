@@ -70,7 +70,8 @@ class LinkPanel(Panel):
         name = self.driver.currentText()
         self.address.setVisible(name not in ("sim", "ros2"))
         self._login.setVisible(name == "spot")
-        self.hint.say(_HINTS.get(name, "") * (not (link and link.connected and link.driver == name != SIMULATOR)))
+        on_that_robot = name != SIMULATOR and link is not None and link.connected and link.driver == name
+        self.hint.say("" if on_that_robot else _HINTS.get(name, ""))
         self._form.setEnabled(self.console.editable)
         signed = bool(self.password.text()) or not self.username.text()  # or a good link would be dropped for nothing
         self.join.setEnabled(name != "spot" or (bool(self.address.text().strip()) and signed))

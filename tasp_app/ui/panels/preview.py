@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
-from planner.model.plan import Motion, Phase, Step
+from planner.model.plan import Phase, Step
 from planner.model.state import WorldState
 from tasp_app.session.values import StepStatus
 from tasp_app.ui import theme
@@ -42,7 +42,6 @@ class PreviewBar(QWidget):
         super().__init__()
         self.console = console
         self.step: Step | None = None
-        self._motions: tuple[Motion, ...] = ()
         self._seconds = self._total = self._rest = self._until = self._ticked_at = 0.0
         self._timer = QTimer(self, interval=40)
         self._timer.timeout.connect(self._tick)
@@ -57,8 +56,12 @@ class PreviewBar(QWidget):
         self.setLayout(row(Label("Preview", "muted"), self.back, self.play, self.forward, self.scrubber, self._clock))
 
     @property
+    def _playable(self) -> bool:
+        return self.step is not None and bool(self.step.motions())
+
+    @property
     def ghost(self) -> WorldState | None:
-        if not (self.step and self._motions) or self.console.moving:
+        if not (self.step and self._playable) or self.console.moving:
             return None
         motion, seconds = self.step.moment(self._seconds)
         return motion.state_at(seconds)
@@ -81,7 +84,7 @@ class PreviewBar(QWidget):
         for button in (self.back, self.forward):
             button.setEnabled(bool(view.steps) and not console.moving)
         for widget in (self.play, self.scrubber):
-            widget.setEnabled(bool(self._motions) and not console.moving)
+            widget.setEnabled(self._playable and not console.moving)
 
     def walk(self, by: int) -> None:
         view, index = self.console.view, self.console.selection.row
@@ -91,7 +94,7 @@ class PreviewBar(QWidget):
 
     def _take(self, step: Step | None) -> None:
         """A new step is played once, and the ghost then rests where the policy ends."""
-        self.step, self._motions = step, step.motions() if step else ()
+        self.step = step
         lengths = [step.duration(phase) if step else 0.0 for phase in Phase]
         self._total, self._rest = sum(lengths), lengths[0] + lengths[1]
         self.scrubber.spans = tuple(
@@ -101,7 +104,7 @@ class PreviewBar(QWidget):
         )
         self.scrubber.update()
         self._halt(0.0)
-        if self._motions:
+        if self._playable:
             self._start(self._rest)
 
     def _toggle(self) -> None:
@@ -139,4 +142,6 @@ class PreviewBar(QWidget):
         self._seconds = seconds
         with QSignalBlocker(self.scrubber):
             self.scrubber.show_fraction(seconds / (self._total or 1))
-        self._clock.setText(f"{seconds:.1f} / {self._total:.1f} s" if self._motions and not self.console.moving else "")
+        self._clock.setText(
+            f"{seconds:.1f} / {self._total:.1f} s" if self._playable and not self.console.moving else ""
+        )
