@@ -10,9 +10,8 @@ import pytest
 from planner.formats.project import find_project
 from tasp_app import ui
 from tasp_app.cli import main
+from tests.cli.shell import TASP, shell
 from tests.session.desk import copy_of
-
-TASP = [sys.executable, "-m", "tasp_app"]
 
 
 @pytest.fixture
@@ -26,10 +25,6 @@ def tasp(capfd):
         return code, json.loads(out) if "--json" in words else out, err
 
     return tasp
-
-
-def shell(*words, stdin=""):
-    return subprocess.run([*TASP, *map(str, words)], input=stdin, capture_output=True, text=True)
 
 
 def test_a_seed_fixes_a_plans_steps(tasp):

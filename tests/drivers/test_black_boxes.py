@@ -7,11 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import onnx
 import pytest
 
 from drivers.jobs import Cause, Halt, Measured, Mode, Outcome
-from drivers.policies.learned import WIDTH, decode, encode
+from drivers.policies.learned import decode, encode
 from drivers.sim import SimDriver
 from planner.model.pose import pose, translation
 from planner.model.scene import WORLD, SceneObject
@@ -32,23 +31,7 @@ from tests.drivers.bench import (
     tool,
     with_skill,
 )
-
-
-def linear_network(file, weights, bias):
-    """actions = observation @ weights + bias."""
-    helper, floats = onnx.helper, onnx.TensorProto.FLOAT
-    constants = {"w": np.float32(weights), "b": np.float32(bias), "shape": np.array([1, -1, WIDTH])}
-    graph = helper.make_graph(
-        [
-            helper.make_node("Gemm", ["seen", "w", "b"], ["flat"]),
-            helper.make_node("Reshape", ["flat", "shape"], ["out"]),
-        ],
-        "linear",
-        [helper.make_tensor_value_info("seen", floats, [1, len(weights)])],
-        [helper.make_tensor_value_info("out", floats, None)],
-        [onnx.numpy_helper.from_array(value, name) for name, value in constants.items()],
-    )
-    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), file)
+from tests.drivers.networks import linear_network, sideways
 
 
 def run_network(folder, weights, bias, speed=1.0):
@@ -56,15 +39,6 @@ def run_network(folder, weights, bias, speed=1.0):
     with Bench(with_skill(folder, policy=Policy(PolicyKind.LEARNED, source="net.onnx"))) as bench:
         bench.thread.set_speed(speed)
         return bench, bench.run(policy_job(reach(bench.state, tool(bench.state) + np.array([0, -0.3, 0]), 3.0)))
-
-
-def sideways(axis=5):
-    """Six actions, each a centimetre further along an axis, and done once the hand's y is below 0.3."""
-    same = np.diag([1.0] * 13 + [0, 0])
-    same[5, 13] = -1
-    bias = np.zeros((6, WIDTH))
-    bias[:, axis], bias[:, 13] = -0.01 * np.arange(1, 7), 0.8
-    return np.tile(same, 6), bias.ravel()
 
 
 def test_a_network_runs_in_closed_loop_until_it_says_that_it_is_done_and_repeats_exactly(tmp_path):

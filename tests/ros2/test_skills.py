@@ -8,7 +8,7 @@ import pytest
 from drivers.jobs import Cause, Measured, Native, Outcome
 from planner.model.skill import Policy, PolicyKind
 from tests.drivers.bench import end, eventually, fingers, job, policy_job, reach, tool, with_skill
-from tests.drivers.test_policies import linear_network, sideways
+from tests.drivers.networks import linear_network, sideways
 
 SKILLS = {
     "twist": {"action": "lab/twist", "type": "lab_skills/action/Twist", "fields": {"arm": "left", "thing": "?i"}},

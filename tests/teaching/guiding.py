@@ -9,6 +9,14 @@ from tasp_app import Demonstration, pose
 
 DOWN = (np.pi, 0, np.pi)
 OPEN, ON_HANDLE, ON_PART = 0.035, 0.01, 0.015
+CSV = """Pulling the drawer;;;;;;;;;
+time;x;y;z;roll;pitch;yaw;travel;take;release
+0;-0,04;0;0,11;3,1416;0;3,1416;0;;
+1;-0,04;0;0,03;3,1416;0;3,1416;0;Drawer;
+2;-0,11;0;0,03;3,1416;0;3,1416;0,4667;;
+3;-0,18;0;0,03;3,1416;0;3,1416;0,9333;;drawer
+4;-0,18;0;0,11;3,1416;0;3,1416;0,9333;;
+"""
 
 
 def guided(project, stops, *, state=None, seed=0, noise=2e-4, yaw=0.0):

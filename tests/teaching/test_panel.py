@@ -1,7 +1,7 @@
 """Teaching in the window, with the mouse and the keys."""
 
 from tasp_app import load
-from tests.teaching.test_proposals import CSV
+from tests.teaching.guiding import CSV
 from tests.ui.conftest import _drawing_thread, _vispy_is_silent, sit_down  # noqa: F401
 
 

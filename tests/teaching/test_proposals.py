@@ -11,16 +11,7 @@ from planner.model.pose import apply, invert
 from planner.model.skill import Waypoint
 from tasp_app import InputError, believe, load, pose, propose_skill, sample_starts, save_skill, try_skill
 from tasp_app.session.teaching.thinning import TOLERANCE, thinned
-from tests.teaching.guiding import ON_HANDLE, OPEN, carry, guided, pull
-
-CSV = """Pulling the drawer;;;;;;;;;
-time;x;y;z;roll;pitch;yaw;travel;take;release
-0;-0,04;0;0,11;3,1416;0;3,1416;0;;
-1;-0,04;0;0,03;3,1416;0;3,1416;0;Drawer;
-2;-0,11;0;0,03;3,1416;0;3,1416;0,4667;;
-3;-0,18;0;0,03;3,1416;0;3,1416;0,9333;;drawer
-4;-0,18;0;0,11;3,1416;0;3,1416;0,9333;;
-"""
+from tests.teaching.guiding import CSV, ON_HANDLE, OPEN, carry, guided, pull
 
 
 def texts(project):

@@ -9,7 +9,7 @@ from tasp_app.session.setbacks import Refused
 from tasp_app.session.trials.live import LiveBatch
 from tasp_app.session.trials.values import Ending
 from tasp_app.session.view import View
-from tests.cli.test_commands import shell
+from tests.cli.shell import shell
 from tests.session.desk import Desk, copy_of, fact
 
 DRIVER = "lab.py:Robot"
