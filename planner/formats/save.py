@@ -31,11 +31,12 @@ def save_project(
     true_facts: Iterable[Fact],
     goal: Formula | None = None,
     types: Mapping[str, str | Sequence[str]] | None = None,
+    unknown_facts: Iterable[Fact] = (),
 ) -> Project:
     """Makes this the project's start, and returns the project as it now loads: use that for the next save.
 
-    `types` are those in PDDL of added or replaced objects; one with none is only an obstacle. Spatial facts are not
-    written, since they follow from the scene.
+    `types` are those in PDDL of added or replaced objects; one with none is only an obstacle. Spatial facts follow
+    from the scene, so they are written only where they are unknown.
     """
     draft = Draft(project)
     stored = draft.stored()
@@ -60,6 +61,7 @@ def save_project(
         None if goal == stored.problem.goal else goal,
         objects,
         stored.domain.constants,
+        [fact for fact in unknown_facts if dropped.isdisjoint(fact.args)],
     )
     return draft.write()
 

@@ -209,6 +209,7 @@ class Problem:
     """`objects` maps each object to its types, and leaves out the domain's constants.
 
     `values` are those of the cost functions. Unless `minimize_cost` is set, by a `:metric`, each step costs 1.
+    A fact that is in neither `init` nor `unknown` is false at the start.
     """
 
     name: str
@@ -218,6 +219,7 @@ class Problem:
     values: Mapping[Fact, float] = field(default_factory=dict)
     minimize_cost: bool = False
     file: str = "problem.pddl"
+    unknown: frozenset[Fact] = frozenset()
 
 
 def all_objects(domain: Domain, problem: Problem) -> dict[str, tuple[str, ...]]:

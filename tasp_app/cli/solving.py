@@ -18,16 +18,18 @@ def solve(domain_file: str, problem_file: str, time_limit: float) -> Result:
     with progress(lambda: doing):
         domain = read_domain(domain_file)
         problem = read_problem(problem_file, domain)
-        task = ground(domain, problem)
+        task, start = ground(domain, problem), (problem.init, problem.unknown)
         doing, deadline = "Searching, after compiling if this is the first time", time.monotonic() + time_limit
-        result = task.search(problem.init, budget=BUDGET, cancelled=lambda: time.monotonic() > deadline)
+        result = task.search(*start, budget=BUDGET, cancelled=lambda: time.monotonic() > deadline)
         if result.status is Status.SOLVED:
             count = len(result.actions)
             status, why = "solved", f"Found a plan of {counted(count, 'step')}, of cost {result.cost:g}."
+            if assumed := dict.fromkeys(str(literal) for literals in result.assumed for literal in literals):
+                why += f" It assumes {', '.join(assumed)}."
             if not count:
                 status, why = "already_true", "The goal already holds."
         elif result.status is Status.IMPOSSIBLE:
-            status, why = "impossible", f"No plan is possible: {task.why_impossible(problem.init)}."
+            status, why = "impossible", f"No plan is possible: {task.why_impossible(*start)}."
         else:
             status, why = "not_found", f"No plan was found in {result.expansions} expansions, which proves nothing."
     say(why)

@@ -44,7 +44,7 @@ class Belief:
         state = state or project.state
         stated = {fact for fact in project.problem.init if fact.predicate not in project.spatial}
         facts = dict.fromkeys(sorted(stated | project.spatial_facts(state)), Known(True))
-        return Belief(state, facts, project.problem.goal)
+        return Belief(state, facts | dict.fromkeys(sorted(project.problem.unknown), Known(None)), project.problem.goal)
 
     def known(self, fact: Fact) -> Known:
         return self.facts.get(fact, ABSENT)

@@ -121,13 +121,12 @@ class Desk:
             if folder is not None:
                 target = trust.load(copy_project(on_disk.folder, folder), trusting=trust.is_trusted(on_disk.folder))
             types = {name: project.problem.objects.get(name, ()) for name in belief.state.scene}
-            return save_project(target, belief.state, belief.stated(project), belief.goal, types)
+            return save_project(target, belief.state, belief.stated(project), belief.goal, types, belief.unknown)
 
         saved = await in_background(write)
         self._on_disk, self._stamps, history.saved = saved, _stamps(saved), setup
         self.show_edits(changed_on_disk=False)
-        left_out = "; unknown facts are saved as false" if belief.unknown else ""
-        self._stream.log(f"Saved to {saved.folder}{left_out}")
+        self._stream.log(f"Saved to {saved.folder}")
         if folder is not None:
             await self.open(saved, None, SIMULATOR)
 

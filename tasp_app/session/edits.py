@@ -133,15 +133,15 @@ class Draft(NamedTuple):
                 state = state.placed(child, Placement(WORLD, state.shut_pose(child), placement.joint))
         belief = self._moved(state.attached(name, WORLD), now).belief
         state = WorldState(project.robot, _without(state.scene, name), state.q, _without(state.placements, name))
-        init = frozenset(fact for fact in project.problem.init if name not in fact.args)
-        project = replace(
-            project,
-            state=project.state.among(state),
-            problem=replace(
-                project.problem, objects=_without(project.problem.objects, name), init=init, goal=belief.goal
-            ),
-            touch=frozenset(pair for pair in project.touch if name not in pair),
+        problem = replace(
+            project.problem,
+            objects=_without(project.problem.objects, name),
+            init=frozenset(fact for fact in project.problem.init if name not in fact.args),
+            unknown=frozenset(fact for fact in project.problem.unknown if name not in fact.args),
+            goal=belief.goal,
         )
+        touch = frozenset(pair for pair in project.touch if name not in pair)
+        project = replace(project, state=project.state.among(state), problem=problem, touch=touch)
         return Draft(
             project, Belief(state, {f: it for f, it in belief.facts.items() if name not in f.args}, belief.goal)
         )

@@ -73,6 +73,9 @@ def test_solve_prints_one_action_a_line(tasp, tmp_path):
     problem.write_text(text.replace("(:init (wet table)", "(:init (empty)"))
     code, out, err = tasp("solve", domain, problem)
     assert (code, out) == (1, "") and "(wet table)" in err
+    problem.write_text(text.replace("(:init (wet table)", "(:init (empty) (unknown (wet table))"))
+    code, out, err = tasp("solve", domain, problem)
+    assert (code, out) == (0, "(grasp sponge)\n(wipe sponge table)\n") and "It assumes (wet table)." in err
 
 
 def test_a_new_project_checks_and_plans_and_nothing_is_overwritten(tasp, tmp_path):

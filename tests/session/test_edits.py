@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from planner.model.grasps import default_grasps
-from tasp_app import Activity, Box, Cylinder, Geom, SceneObject, Source, load, translation
+from tasp_app import Activity, Box, Cylinder, Geom, SceneObject, Source, load, plan, translation
 from tasp_app.session import events as e
 from tests.session.desk import PATIENCE, Desk, copy_of, fact
 
@@ -136,6 +136,17 @@ def test_saving_writes_the_edits_and_not_what_a_run_has_done(desk, tmp_path):
     desk.set_fact(WET, False)
     assert not desk.do(desk.save).edits.unsaved and load(saved.folder).problem.init == set()
     assert desk.do(desk.undo).edits.unsaved
+
+
+def test_a_fact_that_is_saved_as_unknown_opens_as_unknown(desk, tmp_path):
+    desk.start(folder := copy_of("wipe", tmp_path / "p"))
+    desk.set_fact(WET, None)
+    desk.do(desk.save)
+    assert desk.do(desk.reload).belief.unknown == {WET}
+    assert [step.to_confirm for step in plan(load(folder)).plan.steps] == [(), ((WET, True),)]
+    desk.set_fact(WET, True)
+    desk.do(desk.save)
+    assert (load(folder).problem.init, load(folder).problem.unknown) == ({WET}, set())
 
 
 def test_an_object_that_is_added_again_is_saved_with_its_new_type(desk, tmp_path):

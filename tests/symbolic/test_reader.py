@@ -180,6 +180,7 @@ def test_a_bad_domain_is_refused(text, message):
         ("(on saucer desk)", "(on sauser desk)", "7: unknown object 'sauser'; did you mean 'saucer'?"),
         ("(on saucer desk)", "(clean saucer)", "7: 'saucer' has type plate, but 'clean' needs cup or table there"),
         ("(on saucer desk)", "(not (on bleu desk))", "7: (on bleu desk) is given two different values"),
+        ("(on saucer desk)", "(unknown (on bleu desk))", "7: (on bleu desk) is given two different values"),
         ("(on saucer desk)", "(and (on saucer desk))", "7: :init is a plain list of facts, with no 'and'"),
         ("(:goal", "(:goal (tidy)", "9: expected (:goal CONDITION); join several with (and ...)"),
         ("minimize", "maximize", "11: the only metric supported is (:metric minimize (total-cost))"),
@@ -251,6 +252,14 @@ def test_rewriting_keeps_comments_and_what_has_not_changed(model, newline):
     assert text.count("\n") == text.count(newline)
 
 
+def test_a_fact_that_was_written_as_false_can_become_unknown_and_a_predicate_can_be_named_unknown():
+    domain = parse_domain("(define (domain d) (:predicates (p) (unknown ?x)))")
+    text = "(define (problem p) (:objects a) (:init (not (p)) (unknown a)) (:goal (p)))"
+    named = parse_problem(text, domain).init
+    problem = parse_problem(rewrite_problem(text, named, unknown={Fact("p", ())}), domain)
+    assert (problem.init, problem.unknown) == ({Fact("unknown", ("a",))}, {Fact("p", ())})
+
+
 def test_any_rewrite_of_any_layout_reads_back():
     domain_text, text = random_task(0)
     domain, problem = parse(domain_text, text)
@@ -261,9 +270,12 @@ def test_any_rewrite_of_any_layout_reads_back():
         facts = {fact for fact in FACTS if rng.random() < 0.5}
         objects = {name: (rng.choice(["ball", "thing", "object"]),) for name in "uvwxyz" if rng.random() < 0.6}
         goal = parse_goal(rng.choice(["(p)", "(or (q) (r a))"]), domain, problem)
-        changed = rewrite_problem(original, facts, goal, objects)
+        unknown = {fact for fact in FACTS if fact not in facts and rng.random() < 0.3}
+        changed = rewrite_problem(original, facts, goal, objects, unknown=unknown)
         result = parse_problem(changed, domain)
-        assert (result.init, result.goal, result.objects) == (facts, goal, objects), seed
+        assert (result.init, result.unknown, result.goal, result.objects) == (facts, unknown, goal, objects), seed
+        flipped = parse_problem(rewrite_problem(changed, unknown, unknown=facts), domain)
+        assert (flipped.init, flipped.unknown) == (unknown, facts), seed
         assert changed.count("; (note") == original.count("; (note"), seed
 
 

@@ -29,7 +29,7 @@ def parse_problem(text: str, domain: Domain, file: str = "problem.pddl") -> Prob
             source.error(section, f"this problem is for domain {quoted(named)}, not {quoted(domain.name)}")
     words = Vocabulary(source, domain, domain.constants)
     words.declare_objects(contents(sections[":objects"]))
-    init, values = _init(words, contents(sections[":init"]))
+    truth, values = _init(words, contents(sections[":init"]))
     goal: Formula = TRUE
     if len(goals := contents(sections[":goal"])) == 1:
         goal = words.formula(goals[0], {})
@@ -40,7 +40,8 @@ def parse_problem(text: str, domain: Domain, file: str = "problem.pddl") -> Prob
             source.error(section, f"the only metric supported is (:metric minimize ({TOTAL_COST}))")
     source.finish()
     objects = {name: types for name, types in words.objects.items() if name not in domain.constants}
-    return Problem(name, objects, init, goal, values, bool(sections[":metric"]), file)
+    init, unknown = (frozenset(fact for fact, value in truth.items() if value is given) for given in (True, None))
+    return Problem(name, objects, init, goal, values, bool(sections[":metric"]), file, unknown)
 
 
 def section_of(text: str, keyword: str) -> list[Group]:
@@ -49,8 +50,8 @@ def section_of(text: str, keyword: str) -> list[Group]:
     return source.sections(source.definition(text, "problem")[1], PROBLEM_SECTIONS)[keyword]
 
 
-def _init(words: Vocabulary, nodes: Sequence[Node]) -> tuple[frozenset[Fact], dict[Fact, float]]:
-    truth: dict[Fact, bool] = {}
+def _init(words: Vocabulary, nodes: Sequence[Node]) -> tuple[dict[Fact, bool | None], dict[Fact, float]]:
+    truth: dict[Fact, bool | None] = {}
     values: dict[Fact, float] = {}
     for node in nodes:
         match node:
@@ -62,16 +63,19 @@ def _init(words: Vocabulary, nodes: Sequence[Node]) -> tuple[frozenset[Fact], di
                 agrees = values.setdefault(fact, number) == number
             case Group([Word("not"), part]):
                 fact = words.basic_atom(part, {}).bound({})
-                agrees = not truth.setdefault(fact, False)
+                agrees = truth.setdefault(fact, False) is False
+            case Group([Word("unknown"), Group() as part]):
+                fact = words.basic_atom(part, {}).bound({})
+                agrees = truth.setdefault(fact, None) is None
             case Group([Word("and" | "or" | "forall" | "probabilistic" | "oneof" as word), *_]):
                 words.source.error(node, f":init is a plain list of facts, with no '{word}'")
                 continue
             case _:
                 fact = words.basic_atom(node, {}).bound({})
-                agrees = truth.setdefault(fact, True)
+                agrees = truth.setdefault(fact, True) is True
         if fact.predicate and not agrees:
             words.source.error(node, f"{fact} is given two different values")
-    return frozenset(fact for fact, value in truth.items() if value), values
+    return truth, values
 
 
 def _start(text: str, domain: Domain, problem: Problem, file: str) -> tuple[Vocabulary, list[Node]]:

@@ -17,8 +17,9 @@ def rewrite_problem(
     goal: Formula | None = None,
     objects: Mapping[str, str | Sequence[str]] | None = None,
     constants: Collection[str] = (),
+    unknown: Collection[Fact] = (),
 ) -> str:
-    """The problem with these initial facts, this goal and these objects, each with its type or types.
+    """The problem with these true and `unknown` initial facts, this goal, and these objects with their types.
 
     None leaves that part alone. Whatever does not change keeps its spelling and place, and every comment is kept.
     So are the domain's `constants`, where the problem declares them again.
@@ -34,11 +35,11 @@ def rewrite_problem(
             before = [node for key in (":domain", ":requirements", *list(wanted)[:index]) for node in sections[key]]
             end = max(node.end for node in (whole.items[1], *before))
             text = f"{text[:end]}{editor.newline}  ({keyword}){text[end:]}"
-            return rewrite_problem(text, facts, goal, objects, constants)
+            return rewrite_problem(text, facts, goal, objects, constants, unknown)
     if objects is not None and sections[":objects"]:
         editor.set_objects(source, sections[":objects"][0], objects, constants)
     if facts is not None:
-        editor.set_facts(sections[":init"][0], set(facts))
+        editor.set_facts(sections[":init"][0], facts, unknown)
     if goal is not None and [str(node) for node in sections[":goal"][0].rest] != [str(goal)]:
         editor.set_goal(sections[":goal"][0], goal)
     return editor.result()
@@ -80,12 +81,13 @@ class _Editor(Splicer):
                 self.replace(untyped[-1].end, untyped[-1].end, f" - {ROOT_TYPE}")
         self._append(section, lines)
 
-    def set_facts(self, section: Group, facts: set[Fact]) -> None:
-        wanted = set(map(str, facts))
+    def set_facts(self, section: Group, true: Iterable[Fact], unknown: Collection[Fact]) -> None:
+        wanted = {*map(str, true), *(f"(unknown {fact})" for fact in unknown)}
+        not_false = wanted | set(map(str, unknown))
         for node in section.rest:
             match node:
                 case Group([Word("=" | "not"), Group() as term, *_]):
-                    stale = str(term) in wanted or any(str(arg) in self._dropped for arg in term.rest)
+                    stale = str(term) in not_false or any(str(arg) in self._dropped for arg in term.rest)
                 case _:
                     stale = str(node) not in wanted
             if stale:
