@@ -11,7 +11,7 @@ from planner.model.facts import Fact
 from planner.model.pddl import all_objects
 from planner.model.project import Project
 from planner.model.scene import WORLD
-from planner.model.words import counted
+from planner.model.words import counted, folded
 
 _WORD = "[A-Za-z_][A-Za-z0-9_]*"
 _PATH = f"{_WORD}(/{_WORD})*"
@@ -82,7 +82,7 @@ def misfits(project: Project, settings: Settings) -> list[Problem]:
 
 
 def fact_of(text: str) -> Fact:
-    predicate, *args = text.lower().strip().strip("()").split() or [""]
+    predicate, *args = folded(text).strip().strip("()").split() or [""]
     return Fact(predicate, tuple(args))
 
 

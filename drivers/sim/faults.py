@@ -10,7 +10,7 @@ from planner.model.facts import Fact
 from planner.model.pddl import objects_for
 from planner.model.project import Project
 from planner.model.spatial import Travelled
-from planner.model.words import counted
+from planner.model.words import counted, folded
 
 FORMS = "'false=(FACT)', 'true=(FACT)', fail=SKILL@0.5, silent=SKILL, move=OBJECT@0.05, link=SKILL@0.5 or flaky=0.2"
 FURTHEST = 10.0
@@ -69,7 +69,7 @@ SimFault: TypeAlias = SetFact | Shift | Flaky | SkillFault
 
 def parse_fault(text: str, project: Project) -> SimFault:
     """Raises `ValueError`, with one sentence that says what would work."""
-    kind, _, rest = (part.strip() for part in text.lower().partition("="))
+    kind, _, rest = (part.strip() for part in folded(text).partition("="))
     name, _, number = (part.strip() for part in rest.partition("@"))
     try:
         match kind:

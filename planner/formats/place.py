@@ -14,6 +14,7 @@ from planner.formats.document import Keyed, Node, parse_yaml
 from planner.formats.report import Report, choices, quoted
 from planner.formats.sections import Name
 from planner.model.diagnostics import InputError, bad
+from planner.model.words import folded
 
 T = TypeVar("T")
 
@@ -54,7 +55,7 @@ class Place:
     def __getitem__(self, key: str | int) -> "Place":
         children = self.node.children if self.node else {}
         if key not in children and isinstance(key, str):
-            key = next((other for other in children if str(other).lower() == key), key)
+            key = next((other for other in children if folded(str(other)) == key), key)
         child = children.get(key)
         line = self.data.lines[key] if child and isinstance(key, str) else child.line if child else self.line
         label = f"{self.label}[{key}]" if isinstance(key, int) else f"{self.label}.{key}".removeprefix(".")
@@ -106,7 +107,7 @@ class Place:
             return None
 
     def entries(self) -> Iterator[tuple[str, "Place"]]:
-        """The keys of a mapping, as names in lower case, each with its place."""
+        """The keys of a mapping, as folded names, each with its place."""
         if not isinstance(self.data, Keyed):
             if self.data is not None:
                 self.error(f"expected names, each with its settings, not {quoted(self.data)}")

@@ -20,6 +20,7 @@ from planner.model.project import Project
 from planner.model.scene import WORLD, SceneObject
 from planner.model.skill import Skill
 from planner.model.state import Placement, WorldState
+from planner.model.words import folded
 
 TOLERANCE = 1e-6
 """A change that is smaller, in metres or radians, leaves the text alone."""
@@ -45,7 +46,7 @@ def save_project(
     _put_scene(draft, saved, state)
     _put_start(draft.data["robot"], saved, state)
     if draft.data.get("touch"):
-        draft.data["touch"] = [pair for pair in draft.data["touch"] if removed.isdisjoint(map(str.lower, pair))]
+        draft.data["touch"] = [pair for pair in draft.data["touch"] if removed.isdisjoint(map(folded, pair))]
     typed = {**project.problem.objects, **(types or {})}
     objects = {name: kinds for name, kinds in typed.items() if kinds and name not in removed}
     dropped = removed | (stored.problem.objects.keys() - objects.keys())
@@ -84,7 +85,7 @@ def add_skill(project: Project, skill: Skill, action_pddl: str | None = None, *,
 
 def _key(section: Mapping[str, Any], name: str) -> str:
     """A name as the file spells it."""
-    return name if name in section else next((key for key in section if key.lower() == name), name)
+    return name if name in section else next((key for key in section if folded(key) == name), name)
 
 
 def _updated(written: Sequence[Any] | None, values: Array) -> list[Any]:
@@ -95,7 +96,7 @@ def _updated(written: Sequence[Any] | None, values: Array) -> list[Any]:
 
 def _put_scene(draft: Draft, saved: WorldState, state: WorldState) -> None:
     written, jaws = draft.data.get("scene") or {}, jaws_of(state.robot)
-    keys = {key.lower(): key for key in written if key.lower() in state.scene}
+    keys = {folded(key): key for key in written if folded(key) in state.scene}
     scene = {}
     for name in [*keys, *(name for name in state.scene if name not in keys)]:
         thing, key = state.scene[name], keys.get(name, name)

@@ -19,6 +19,7 @@ from planner.formats import limits
 from planner.formats.document import Keyed, plain
 from planner.formats.report import choices, likely_meant, quoted
 from planner.model.pose import Pose, from_quat_xyzw, pose
+from planner.model.words import folded
 
 MOST_RADIANS = 7.0
 """A full turn, and a little. A larger angle was meant in degrees."""
@@ -88,7 +89,7 @@ class Nothing(Section):
 def _name(text: str) -> str:
     if not re.fullmatch(r"[^\s/();?]+", text):
         raise ValueError(f"{quoted(text)} cannot be a name: leave out spaces and / ( ) ; ?")
-    return text.lower()
+    return folded(text)
 
 
 def _rising(pair: tuple[float, float]) -> tuple[float, float]:

@@ -17,6 +17,7 @@ from planner.model.pose import Pose, invert, separation
 from planner.model.project import Project
 from planner.model.scene import WORLD, SceneObject
 from planner.model.state import Placement, WorldState
+from planner.model.words import folded
 from tasp_app.session.belief import Belief, Known, Source
 from tasp_app.session.setbacks import Refused
 
@@ -104,7 +105,7 @@ class Draft(NamedTuple):
         return self._moved(state, now, arm, *filter(None, (old, name)))
 
     def with_object(self, thing: SceneObject, world_tform_object: Pose, types: tuple[str, ...], now: float) -> "Draft":
-        project, state, name = self.project, self.belief.state, thing.name.lower()
+        project, state, name = self.project, self.belief.state, folded(thing.name)
         if not re.fullmatch(r"[^\W\d_][\w-]*", name):
             raise Refused(f"{name!r} cannot be a name: start with a letter, and use letters, digits, - and _.")
         robot = project.robot

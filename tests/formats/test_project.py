@@ -3,6 +3,7 @@ import math
 import re
 import subprocess
 import sys
+from itertools import permutations
 
 import jsonschema
 import numpy as np
@@ -13,6 +14,7 @@ from planner.formats import limits
 from planner.formats.project import bundled_projects, find_project, is_bundled, load_project
 from planner.formats.project.folders import RESOURCES, SCHEMA_FILE
 from planner.formats.project.schema import schema_text
+from planner.formats.save import save_project
 from planner.model.observers import FromFunction, FromOperator
 from planner.model.pose import pose
 from tests.formats.samples import FILES, PROJECT, URDF, errors, line_of, load, write_project
@@ -148,6 +150,17 @@ def test_code_and_policy_files_are_where_the_check_found_them(tmp_path, monkeypa
 def test_any_word_is_a_name_and_case_does_not_matter(tmp_path, name):
     project = load(tmp_path, ("  cup:", f"  {name}:"), ("cup - item", f"{name.upper()} - ITEM"), ("?i/rim", "?I/Rim"))
     assert f"(on {name.lower()} table)" in map(str, project.spatial_facts(project.state))
+
+
+@pytest.mark.parametrize("spellings", list(permutations(["th\u00e9", "THE\u0301"])))
+def test_an_accent_matches_in_either_form_and_is_saved_as_it_was_typed(tmp_path, spellings):
+    in_scene, in_problem = spellings
+    project = load(tmp_path, ("  cup:", f"  {in_scene}:"), ("cup - item", f"{in_problem} - item"))
+    assert "(on th\u00e9 table)" in map(str, project.spatial_facts(project.state))
+    saved = save_project(project, project.state.moved("th\u00e9", pose((0.5, 0.1, 0.05))), [])
+    assert saved.state.pose("th\u00e9")[:3, 3] == pytest.approx([0.5, 0.1, 0.05])
+    assert f"  {in_scene}:" in (tmp_path / "project.yaml").read_text()
+    assert f"{in_problem} - item" in (tmp_path / "problem.pddl").read_text()
 
 
 def test_files_from_windows_read_the_same(tmp_path):

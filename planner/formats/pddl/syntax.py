@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from planner.formats import report
 from planner.model.diagnostics import Diagnostic, InputError
+from planner.model.words import folded
 
 if TYPE_CHECKING:
     from lark import Lark, Token
@@ -34,7 +35,7 @@ WORD: /\?[^\s();?\ufeff]*|[^\s();?\ufeff]+/
 
 @dataclass(slots=True)
 class Word:
-    """`text` is in lower case; `start` and `end` index the source."""
+    """`text` is folded; `start` and `end` index the source."""
 
     text: str
     line: int
@@ -75,7 +76,7 @@ class _Nodes:
         return nodes
 
     def word(self, tokens: list[Any]) -> Word:
-        return Word(tokens[0].lower(), tokens[0].line, tokens[0].start_pos, tokens[0].end_pos)
+        return Word(folded(tokens[0]), tokens[0].line, tokens[0].start_pos, tokens[0].end_pos)
 
     def group(self, nodes: list[Any]) -> Group:
         return Group(nodes[1:-1], nodes[0].line, nodes[0].start_pos, nodes[-1].end_pos)

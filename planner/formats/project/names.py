@@ -11,6 +11,7 @@ from planner.model.pddl import Domain, Parameter, Problem, objects_for
 from planner.model.robot import Robot
 from planner.model.scene import WORLD, SceneObject
 from planner.model.skill import HAND
+from planner.model.words import folded
 
 
 class Role(Enum):
@@ -47,7 +48,7 @@ class Names:
         """The term as the model spells it. It must fit its role for every argument of the right type."""
         if role is Role.BODY and self.robot and text in self.robot.link_index:
             return text
-        term = text.lower()
+        term = folded(text)
         name, slash, frame = term.partition("/")
         if slash and (not frame or role not in (Role.FRAME, Role.HELD)):
             at.error(f"{quoted(text)} must be {role.value}")

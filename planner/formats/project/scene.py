@@ -33,6 +33,7 @@ from planner.model.robot import Robot
 from planner.model.scene import WORLD, Grasp, ObjectJoint, SceneObject, Surface, Travel
 from planner.model.shapes import Geom
 from planner.model.state import Placement
+from planner.model.words import folded
 
 
 class JointSection(Section):
@@ -155,7 +156,7 @@ def read_scene(at: Place, robot: Robot | None, assets: Assets) -> Objects:
     objects = Objects({}, {}, frozenset(places))
     taken = dict.fromkeys(RESERVED, "a word with a meaning of its own")
     if robot:
-        taken |= {link.name.lower(): "a link" for link in robot.links[1:]} | dict.fromkeys(robot.arms, "an arm")
+        taken |= {folded(link.name): "a link" for link in robot.links[1:]} | dict.fromkeys(robot.arms, "an arm")
     jaws = jaws_of(robot) if robot else None
     for name, here in places.items():
         if name in taken:

@@ -9,6 +9,7 @@ from pathlib import Path
 from planner.model.diagnostics import bad
 from planner.model.plan import Phase
 from planner.model.state import WorldState
+from planner.model.words import folded
 from tasp_app.session import events as e
 from tasp_app.session.replay import Replay
 from tasp_app.session.values import Outcome
@@ -79,7 +80,7 @@ def read_demonstrations(source: str | Path) -> list[Demonstration]:
         start, end = float(seconds[1] or 0), float(seconds[2] or math.inf)
         switches: Iterable[tuple[e.Event, bool]] = ((event, start <= event.time < end) for event in replay)
     else:
-        switches = _policies(replay, cut.lower()) if cut else ((event, False) for event in replay)
+        switches = _policies(replay, folded(cut)) if cut else ((event, False) for event in replay)
     for event, on in switches:
         if not cut:
             collector.hear(event)

@@ -19,6 +19,7 @@ from planner.model.scene import WORLD
 from planner.model.shapes import Geom
 from planner.model.skill import Hold, Policy, PolicyKind, Skill, Waypoint, Within
 from planner.model.state import WorldState
+from planner.model.words import folded
 from planner.motion import Workspace
 from planner.search.job import Job, owner
 from tasp_app.session.teaching import actions, envelopes
@@ -72,10 +73,10 @@ def propose_skill(
     A source is a `Demonstration`, a CSV file, or a recording as `read_demonstrations` names it. `needs` and `gives` add
     facts that geometry does not show to the precondition and the effects. A CSV path is taken to start in `state`.
     """
-    name, frame = name.strip().lower(), frame.lower()
+    name, frame = folded(name.strip()), folded(frame)
     if not _NAME.fullmatch(name):
         raise bad("name", f"{quoted(name)} cannot name an action; use a letter, then letters, digits, - and _")
-    if arm is not None and (arm := arm.lower()) not in project.robot.arms:
+    if arm is not None and (arm := folded(arm)) not in project.robot.arms:
         raise bad("arm", f"there is no arm {quoted(arm)}; {choices(arm, project.robot.arms, 'arms')}")
     check_frame(frame, project)
     needed, given = actions.literals(needs, project, "needs"), actions.literals(gives, project, "gives")

@@ -19,6 +19,7 @@ from planner.model.project import Project
 from planner.model.scene import WORLD
 from planner.model.skill import Waypoint
 from planner.model.state import WorldState
+from planner.model.words import folded
 from planner.search.job import owner
 from tasp_app.session.teaching.demonstration import Demonstration
 
@@ -116,7 +117,7 @@ def from_csv(file: Path, project: Project, state: WorldState, frame: str, arm: s
     loose = [name for name, thing in state.scene.items() if not thing.fixed]
     for place in path_rows(file, report):
         if row := place.parse(WaypointSection, {}):
-            take, release, onto = (name and name.lower() for name in (row.take, row.release, row.onto))
+            take, release, onto = (name and folded(name) for name in (row.take, row.release, row.onto))
             for name in filter(None, (take, release)):
                 place.known(name, loose, "movable or jointed object")
             if onto:

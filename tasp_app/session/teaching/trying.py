@@ -14,6 +14,7 @@ from planner.model.plan import Step
 from planner.model.project import Project
 from planner.model.request import check_search
 from planner.model.trace import Samples
+from planner.model.words import folded
 from planner.symbolic import Logic
 from tasp_app.session.belief import Belief, Source
 from tasp_app.session.direct import planner_for
@@ -136,7 +137,7 @@ def _set_up(
 
 def _action(text: str, project: Project, logic: Logic, belief: Belief) -> tuple[Action, bool]:
     """And whether its arguments were given."""
-    domain, problem, name = project.domain, project.problem, text.strip().lower()
+    domain, problem, name = project.domain, project.problem, folded(text.strip())
     if name.startswith("(") or " " in name:
         found = parse_plan(name if name.startswith("(") else f"({name})", domain, problem, "action")
         if len(found) != 1:

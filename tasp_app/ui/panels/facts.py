@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QStyle, QStyledItemDelegate, QStyleOpti
 
 from planner.model.facts import Fact
 from planner.model.project import Project
+from planner.model.words import folded
 from tasp_app.session.belief import ABSENT, Belief, Source
 from tasp_app.session.session import Session
 from tasp_app.session.view import Part
@@ -131,7 +132,7 @@ class FactsPanel(Panel):
 
     def _listed(self, project: Project, belief: Belief, lit: frozenset[Fact]) -> list[Fact]:
         """The selected step's come first, then what is observed, what follows from geometry, and what is given."""
-        terms = self.search.text().lower().replace("(", " ").replace(")", " ").split()
+        terms = folded(self.search.text()).replace("(", " ").replace(")", " ").split()
         predicates = [*project.observers, *project.spatial, *project.given] if terms else list(project.observers)
         facts = {*belief.facts, *lit, *itertools.islice(project.facts(predicates), MOST_SEARCHED)}
         if self.console.previewed is not None:

@@ -10,6 +10,7 @@ from planner.model.pose import pose, rpy_of
 from planner.model.scene import WORLD, SceneObject
 from planner.model.shapes import Box, Cylinder, Geom, Shape, Sphere
 from planner.model.state import WorldState
+from planner.model.words import folded
 from tasp_app.session.session import Session
 from tasp_app.session.view import Part
 from tasp_app.ui import theme
@@ -160,7 +161,7 @@ class ScenePanel(Panel):
         geoms = (Geom(shapes[self.shape.currentIndex()], colour=(0.36, 0.56, 0.62, 1.0)),)
         types = (self.kind.currentText(),) if self.kind.currentIndex() else ()
         grasps = default_grasps(geoms, self.view.project.robot) if types else ()
-        thing = SceneObject(self.new_name.text().strip().lower(), geoms, geoms, movable=True, grasps=grasps)
+        thing = SceneObject(folded(self.new_name.text().strip()), geoms, geoms, movable=True, grasps=grasps)
         self.console.command(Session.add_object, thing, pose([number.value() for number in self.place]), types)
         self.add.click()
 
