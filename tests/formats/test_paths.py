@@ -23,8 +23,9 @@ def path(folder, text):
         CLEAN.replace(",", ", ").replace("time, x", '"Time (s)", X [m]'),
         CLEAN.replace("\n0,", "\n1700000000,").replace("1.5", "1700000001.5"),
         "t,qw,qx,qy,qz,x,y,z,\n0,1,0,0,0,0,0,1e-1,\n1.5,0.96891242,0,0,0.24740396,0.25,0,0.1,\n",
+        CLEAN.replace("yaw", "Yaw [rad]").replace(",0.5", ",-12.06637061"),
     ],
-    ids=["clean", "windows", "semicolons", "tabs", "units", "clock", "quaternion"],
+    ids=["clean", "windows", "semicolons", "tabs", "units", "clock", "quaternion", "unwrapped"],
 )
 def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
     first, second = path(tmp_path, text)
@@ -50,7 +51,8 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
         ("1.5", '"1,500"', 3, "decimal or thousands"),
         ("1.5", "0", 3, "later than"),
         ("\n0,", "\n1700000000.25,", 3, "1.5 follows 1700000000.25"),
-        (",0.5", ",28.6", 3, "angles are in radians"),
+        (",0.5", ",28.6", 3, "angles are in radians; if it is meant, head the column 'yaw (rad)'"),
+        (",0.5", ",inf", 3, "expected a number"),
         (CLEAN.partition("\n")[2], "", 1, "no rows"),
     ],
 )
