@@ -11,7 +11,7 @@ from planner.formats.project import find_project
 from planner.model.diagnostics import Diagnostic, InputError
 from planner.model.project import Project
 from tasp_app.session import events as e
-from tasp_app.session import trust
+from tasp_app.session import folders, trust
 from tasp_app.session.background import in_background
 from tasp_app.session.belief import Belief
 from tasp_app.session.edits import Draft
@@ -108,27 +108,33 @@ class Desk:
             self._stream.emit(e.TrustChanged(()))
 
     async def save(self, folder: Path | None) -> None:
-        from planner.formats.project import copy_project
-        from planner.formats.save import save_project
-
-        history, on_disk = self.history, self._on_disk
-        project, belief = setup = history.setup
-        assert on_disk is not None
+        history = self.history
         self._supervisor.require_rest()
-
-        def write() -> Project:
-            target = on_disk
-            if folder is not None:
-                target = trust.load(copy_project(on_disk.folder, folder), trusting=trust.is_trusted(on_disk.folder))
-            types = {name: project.problem.objects.get(name, ()) for name in belief.state.scene}
-            return save_project(target, belief.state, belief.stated(project), belief.goal, types, belief.unknown)
-
-        saved = await in_background(write)
+        setup = history.setup
+        saved = await in_background(lambda: self._write(setup, folder))
         self._on_disk, self._stamps, history.saved = saved, _stamps(saved), setup
         self.show_edits(changed_on_disk=False)
         self._stream.log(f"Saved to {saved.folder}")
         if folder is not None:
             await self.open(saved, None, SIMULATOR)
+
+    def keep_edits(self) -> Path | None:
+        """Once closed: save any unsaved edits as a copy in the user's data folder."""
+        if self._history is None or not self._history.unsaved:
+            return None
+        setup = self._history.setup
+        return self._write(setup, folders.unsaved() / folders.stamp() / setup.project.name).folder
+
+    def _write(self, setup: Draft, folder: Path | None) -> Project:
+        from planner.formats.project import copy_project
+        from planner.formats.save import save_project
+
+        (project, belief), target = setup, self._on_disk
+        assert target is not None
+        if folder is not None:
+            target = trust.load(copy_project(target.folder, folder), trusting=trust.is_trusted(target.folder))
+        types = {name: project.problem.objects.get(name, ()) for name in belief.state.scene}
+        return save_project(target, belief.state, belief.stated(project), belief.goal, types, belief.unknown)
 
     async def add_skill(self, write: Callable[[Project], Project]) -> None:
         """`write` changes the domain and the skills on disk. Unsaved edits stay, and stay unsaved."""

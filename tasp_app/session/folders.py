@@ -1,6 +1,7 @@
 """Where the user's own settings and data are kept."""
 
 import re
+import time
 from pathlib import Path
 
 import platformdirs
@@ -18,6 +19,15 @@ def recordings() -> Path:
 
 def trials() -> Path:
     return platformdirs.user_data_path(NAME) / "trials"
+
+
+def unsaved() -> Path:
+    return platformdirs.user_data_path(NAME) / "unsaved"
+
+
+def stamp() -> str:
+    """For a name that sorts by time, and that nothing else has."""
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**9:09}"
 
 
 def slug(project_name: str) -> str:

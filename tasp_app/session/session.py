@@ -69,9 +69,13 @@ class Session:
         """Block until the earlier calls have been taken up and `until` is true of the view, and give that view."""
         return self._loop.wait(until, timeout)
 
-    def close(self) -> None:
-        """Stop the robot, then end the connection, the recording, and every thread and process."""
+    def close(self, *, keep_edits: bool = False) -> Path | None:
+        """Stop the robot, then end the connection, the recording, and every thread and process.
+
+        With `keep_edits`, unsaved edits are then saved as a copy of the project, whose folder is returned.
+        """
         self._loop.close()
+        return self._parts.desk.keep_edits() if keep_edits else None
 
     # The project
 

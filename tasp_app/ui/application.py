@@ -36,8 +36,18 @@ def launch(source: Session | Replay, settings: QSettings, project: str | None = 
 def run(source: Session | Replay, project: str | None = None) -> int:
     application = QApplication.instance() or QApplication(["tasp"])
     window = launch(source, user_settings(), project)
-    signal.signal(signal.SIGINT, lambda *_: window.close())
-    signal.signal(signal.SIGTERM, lambda *_: window.leave())
+    told_to_end = False
+
+    def end(number: int, _: object) -> None:
+        """In the event loop's next turn, since a signal may come while a lock is held that closing needs."""
+        nonlocal told_to_end
+        told_to_end |= number != signal.SIGINT
+        QTimer.singleShot(0, window, window.leave if told_to_end else window.close)
+
+    signal.signal(signal.SIGINT, end)
+    signal.signal(signal.SIGTERM, end)
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as it is under nohup
+        signal.signal(signal.SIGHUP, end)
     waker = QTimer(window, interval=100)  # Python sees a signal only while it runs.
     waker.timeout.connect(lambda: None)
     waker.start()
@@ -45,3 +55,5 @@ def run(source: Session | Replay, project: str | None = None) -> int:
         return application.exec()
     finally:
         window.console.close()
+        if told_to_end:
+            window.files.keep_edits()

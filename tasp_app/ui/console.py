@@ -86,7 +86,8 @@ class Console(QObject):
 
     def close(self) -> None:
         self._timer.stop()
-        self.command(Session.close)
+        if self.session:
+            self.session.close()
 
     def _fold(self) -> None:
         self.command(Session.heartbeat)

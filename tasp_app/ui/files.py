@@ -16,6 +16,8 @@ from tasp_app.session.session import Session
 from tasp_app.ui.console import Console
 
 MOST_RECENT = 8
+KEPT = "kept/"
+"""Each copy has a key of its own under this, since several consoles may end at once."""
 
 
 class Files(QObject):
@@ -34,6 +36,24 @@ class Files(QObject):
     def recent(self) -> list[str]:
         stored = self.console.settings.value("recent", [], list)
         return [path for path in stored if Path(path).is_dir()] if isinstance(stored, list) else []
+
+    @property
+    def kept(self) -> str:
+        """A copy with unsaved edits that the operator has not yet been shown, if there is one."""
+        settings = self.console.settings
+        copies = (str(settings.value(key)) for key in settings.allKeys() if key.startswith(KEPT))
+        return next((copy for copy in copies if Path(copy).is_dir()), "")
+
+    def keep_edits(self) -> None:
+        """For a console that must end, with nobody to ask."""
+        if self.console.session and (copy := self.console.session.close(keep_edits=True)):
+            self.console.settings.setValue(KEPT + copy.parent.name, str(copy))
+            self.console.settings.sync()
+
+    def forget_kept(self, copy: str) -> None:
+        """The copy stays, among the recent projects."""
+        self._add_recent(copy)
+        self.console.settings.remove(KEPT + Path(copy).parent.name)
 
     def open(self, project: str) -> None:
         self.leaving.emit(lambda: self.console.command(Session.open, project))
@@ -118,6 +138,8 @@ class Files(QObject):
     def _hear(self, body: object) -> None:
         if isinstance(body, Opened):
             if not is_bundled(body.project.folder):
-                folder = str(body.project.folder)
-                self.console.settings.setValue("recent", list(dict.fromkeys([folder, *self.recent]))[:MOST_RECENT])
+                self._add_recent(str(body.project.folder))
             self.opened.emit()
+
+    def _add_recent(self, folder: str) -> None:
+        self.console.settings.setValue("recent", list(dict.fromkeys([folder, *self.recent]))[:MOST_RECENT])

@@ -42,7 +42,7 @@ class Window(QMainWindow):
         self.setWindowIcon(theme.icon("robot-industrial", theme.BLUE))
         self.console, self.files = console, Files(console, self)
         console.setParent(self)
-        self.bar, self.notices = Bar(console), Notices(console, self.files.save)
+        self.bar, self.notices = Bar(console), Notices(console, self.files)
         self.start, self.workspace = StartPage(console, self.files), Workspace(console, self.files)
         self.pages = QStackedWidget()
         self.pages.addWidget(self.start)

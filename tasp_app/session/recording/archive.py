@@ -1,7 +1,6 @@
 """Which file a session is recorded to."""
 
 import asyncio
-import time
 from functools import partial
 from pathlib import Path
 
@@ -45,5 +44,4 @@ class Archive:
 
 
 def _new_path(project_name: str) -> Path:
-    stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**9:09}"
-    return folders.recordings() / f"{stamp}-{folders.slug(project_name)}.mcap"
+    return folders.recordings() / f"{folders.stamp()}-{folders.slug(project_name)}.mcap"

@@ -12,6 +12,7 @@ from tasp_app.session.session import Session
 from tasp_app.session.values import Severity
 from tasp_app.session.view import Part
 from tasp_app.ui.console import Console
+from tasp_app.ui.files import Files
 from tasp_app.ui.layout import row
 from tasp_app.ui.panel import Panel
 from tasp_app.ui.widgets import Label, button, set_tone
@@ -38,12 +39,13 @@ class Strip(QFrame):
 class Notices(Panel):
     parts = Part.PROJECT | Part.EDITS | Part.STATUS
 
-    def __init__(self, console: Console, save: Callable[[], None]) -> None:
+    def __init__(self, console: Console, files: Files) -> None:
         super().__init__(console, margin=0)
+        self._files, self._copy = files, files.kept if console.session else ""
         self.setMinimumHeight(1)
         self.trust = button("Trust this folder", partial(console.command, Session.trust))
         self.reload = button("Reload, and lose my edits", partial(console.command, Session.reload))
-        self.save = button("Save", lambda: self._save_first(save), tone="primary")
+        self.save = button("Save", self._save_first, tone="primary")
         self.discard, self.stay = button("Discard them", self._go_on), button("Cancel", self._stay)
         self.problems = Strip("trouble", button("Dismiss", self._dismiss))
         self.alarm, self.untrusted, self.outdated = (
@@ -52,8 +54,10 @@ class Notices(Panel):
             Strip("caution", self.reload),
         )
         self.unsaved = Strip("caution", self.save, self.discard, self.stay)
+        self.open_kept, self.pass_kept = button("Open the copy", self._open_kept), button("Dismiss", self._pass_kept)
+        self.kept = Strip("caution", self.open_kept, self.pass_kept)
         self.column.setSpacing(1)
-        for strip in (self.alarm, self.unsaved, self.problems, self.untrusted, self.outdated):
+        for strip in (self.alarm, self.unsaved, self.problems, self.untrusted, self.outdated, self.kept):
             self.column.addWidget(strip)
         self._dismissed: object = None
         self._then: Callable[[], object] | None = None
@@ -89,10 +93,20 @@ class Notices(Panel):
         )
         self.outdated.say("The project's files have changed on disk." * (view.edits.changed_on_disk and live))
         self.unsaved.say("There are edits that have not been saved." * (self._then is not None))
+        self.kept.say(self._copy and f"The console was ended with unsaved edits. They are in a copy: {self._copy}")
 
-    def _save_first(self, save: Callable[[], None]) -> None:
+    def _open_kept(self) -> None:
+        self._files.open(self._copy)
+        self._pass_kept()
+
+    def _pass_kept(self) -> None:
+        self._files.forget_kept(self._copy)
+        self._copy = self._files.kept
+        self.invalidate()
+
+    def _save_first(self) -> None:
         self._saving = True
-        save()
+        self._files.save()
 
     def _go_on(self) -> None:
         then = self._then
