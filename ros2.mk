@@ -6,7 +6,7 @@ ROS2_MESSAGES := $(shell find tests/ros2/messages -type f ! -name README.md)
 .PHONY: test-ros2 system-ros2
 
 test-ros2: $(ROS2_VENV)/generated $(ROS2_VENV)/installed
-	env -u PYTHONPATH -u AMENT_PREFIX_PATH -u LD_LIBRARY_PATH $(ROS2_VENV)/bin/python -m pytest tests/ros2 \
+	$(XVFB) env -u PYTHONPATH -u AMENT_PREFIX_PATH -u LD_LIBRARY_PATH $(ROS2_VENV)/bin/python -m pytest tests/ros2 \
 		--override-ini addopts=--import-mode=importlib $(PYTEST)
 
 system-ros2:
