@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from planner.formats.project import find_project
-from planner.model.diagnostics import Diagnostic, InputError
+from planner.model.diagnostics import Diagnostic, InputError, bad
 from planner.model.project import Project
 from tasp_app.session import events as e
 from tasp_app.session import folders, trust
@@ -122,8 +122,12 @@ class Desk:
         """Once closed: save any unsaved edits as a copy in the user's data folder."""
         if self._history is None or not self._history.unsaved:
             return None
-        setup = self._history.setup
-        return self._write(setup, folders.unsaved() / folders.stamp() / setup.project.name).folder
+        setup, private = self._history.setup, folders.unsaved() / folders.stamp()
+        try:
+            private.mkdir(0o700, parents=True)  # A project's settings may hold a password.
+        except OSError as error:
+            raise bad(private, f"the unsaved edits cannot be kept here: {error.strerror}") from None
+        return self._write(setup, private / setup.project.name).folder
 
     def _write(self, setup: Draft, folder: Path | None) -> Project:
         from planner.formats.project import copy_project

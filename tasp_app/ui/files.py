@@ -24,6 +24,7 @@ class Files(QObject):
     leaving = Signal(object)
     """Something to do that would drop unsaved edits."""
     opened = Signal()
+    recent_changed = Signal()
     replay_chosen = Signal(str)
     failed = Signal(str)
 
@@ -143,3 +144,4 @@ class Files(QObject):
 
     def _add_recent(self, folder: str) -> None:
         self.console.settings.setValue("recent", list(dict.fromkeys([folder, *self.recent]))[:MOST_RECENT])
+        self.recent_changed.emit()

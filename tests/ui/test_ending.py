@@ -47,7 +47,7 @@ def test_its_edits_go_to_a_copy_which_the_next_console_offers_once(sit_down, own
     subprocess.run(command, check=True, cwd=Path(__file__).parents[2])
     [copy] = (tmp_path / "data").glob("tasp-console/unsaved/*/*")
     assert load(folder).problem.init == {WET}, "the project itself is as it was"
-
+    assert copy.parent.stat().st_mode & 0o077 == 0
     settings.rename(tmp_path / "console.ini")
     operator = sit_down()
     notices = operator.window.notices
@@ -56,6 +56,19 @@ def test_its_edits_go_to_a_copy_which_the_next_console_offers_once(sit_down, own
     view = operator.opened().view
     assert (view.project.folder, view.belief.unknown) == (copy, {WET})
     assert not notices.kept.isVisible() and not sit_down().settle().window.notices.kept.isVisible()
+
+
+def test_a_copy_that_is_dismissed_stays_among_the_recent_projects(sit_down):
+    ended = sit_down("wipe")
+    ended.set_fact("wet table", False)
+    ended.window.leave()
+    ended.window.files.keep_edits()
+    operator = sit_down().settle()
+    recent = operator.window.start.recent
+    operator.click(operator.window.notices.pass_kept)
+    operator.until(recent.topLevelItemCount, 10)
+    operator.click_row(recent, recent.topLevelItem(0))
+    assert operator.opened().view.project.problem.init == set()
 
 
 def test_no_copy_is_made_with_nothing_to_lose():

@@ -51,6 +51,7 @@ class StartPage(Panel):
         self.examples = {name: Example(name, partial(files.open, name)) for name in bundled_projects()}
         self.recent = Rows(empty="Projects that you open are listed here.")
         self.recent.itemClicked.connect(lambda item: files.open(files.recent[self.recent.indexOfTopLevelItem(item)]))
+        files.recent_changed.connect(self.invalidate)
         side = stack(
             Label("TASP Console", style="hero"),
             Label(
